@@ -153,18 +153,11 @@ pub trait Puzzle: Sync + Sized {
     fn improve_bound(&self, _nodes: u64, _search: &Search) {}
 }
 
-/// Receives the moves of a state. An engine acts on each as it arrives, so no list is built.
-pub trait Moves<M> {
+/// Receives the moves of a state, by [`push`](Self::push) or [`extend`](Extend::extend). An engine acts
+/// on each as it arrives, so no list is built. A `Vec` is one.
+pub trait Moves<M>: Extend<M> {
     /// Adds the next move.
     fn push(&mut self, mv: M);
-
-    /// Adds several moves.
-    #[inline(always)]
-    fn extend(&mut self, moves: impl IntoIterator<Item = M>) {
-        for mv in moves {
-            self.push(mv);
-        }
-    }
 }
 
 impl<M> Moves<M> for Vec<M> {
@@ -202,5 +195,14 @@ impl<P: Puzzle, S: Successors<P>> Moves<P::Move> for Applying<'_, P, S> {
             #[inline(always)]
             |mv| self.puzzle.apply(self.state, mv),
         );
+    }
+}
+
+impl<P: Puzzle, S: Successors<P>> Extend<P::Move> for Applying<'_, P, S> {
+    #[inline(always)]
+    fn extend<I: IntoIterator<Item = P::Move>>(&mut self, moves: I) {
+        for mv in moves {
+            self.push(mv);
+        }
     }
 }

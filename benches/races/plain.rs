@@ -1,6 +1,8 @@
 //! Searches with no bound, for a goal that breadth-first search meets after so many states.
 
-use pathfinding::prelude::{bfs, bfs_bidirectional, bfs_reach, iddfs};
+use std::collections::HashSet;
+
+use pathfinding::prelude::{bfs, bfs_bidirectional, iddfs};
 use stateright::{Checker, Model, Property};
 use statewalk::engines::{Bfs, Bidirectional, Iddfs};
 use statewalk::{Engine, Puzzle, Solver, from_fn};
@@ -29,14 +31,21 @@ pub fn races() -> Vec<Race> {
     races
 }
 
+/// The last of the first `count` states in breadth-first order, packed.
+fn last_met<R: Rules>(count: usize) -> u64 {
+    let (mut met, mut seen, mut parent) = (vec![R::START], HashSet::from([R::START]), 0);
+    while met.len() < count {
+        let children = R::successors(&R::unpack(met[parent])).map(|child| R::pack(&child));
+        met.extend(children.filter(|&child| seen.insert(child)));
+        parent += 1;
+    }
+    met[count - 1]
+}
+
 fn race<R: Rules>(engine: &str, states: usize, runners: Vec<Runner>) -> Race {
-    let goal = move || {
-        let packed = |&word: &u64| R::successors(&R::unpack(word)).map(|child| R::pack(&child));
-        bfs_reach(R::START, packed).nth(states - 1).expect("the puzzle has that many states")
-    };
     Race {
         name: format!("{engine}/{}/{states}", R::NAME),
-        input: Box::new(goal),
+        input: Box::new(move || last_met::<R>(states)),
         runners,
         is_long: states > MILLION,
     }

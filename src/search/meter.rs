@@ -1,5 +1,6 @@
 //! Counts one thread's nodes, and consults the shared limits only now and then.
 
+use std::mem::needs_drop;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -19,6 +20,8 @@ pub struct Meter<'a> {
     last_check: Duration,
     /// Nodes in a period, as last measured over long enough to tell.
     pace: u64,
+    /// Why a child was not [allowed](Self::allows_child).
+    refusal: Option<Limit>,
 }
 
 impl Search<'_> {
@@ -34,6 +37,7 @@ impl Search<'_> {
             interval,
             last_check: Duration::ZERO,
             pace: u64::MAX,
+            refusal: None,
         }
     }
 
@@ -53,6 +57,27 @@ impl Meter<'_> {
     pub fn count(&mut self, nodes: u64) -> Result<(), Limit> {
         self.unreported += nodes;
         if self.unreported < self.interval { Ok(()) } else { self.check() }
+    }
+
+    /// Whether a child may be built. Where states own memory, a single node may outlast a timeout or
+    /// outgrow the budget, so each child is counted here, and `make_room` is asked.
+    #[inline(always)]
+    pub(crate) fn allows_child<State>(&mut self, make_room: impl FnOnce() -> Result<(), Limit>) -> bool {
+        if needs_drop::<State>() && self.refusal.is_none() {
+            self.refusal = self.count(1).and_then(|()| make_room()).err();
+        }
+        !self.has_refused::<State>()
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_refused<State>(&self) -> bool {
+        needs_drop::<State>() && self.refusal.is_some()
+    }
+
+    /// Counts children that were put to [`allows_child`](Self::allows_child), unless it has.
+    #[inline(always)]
+    pub(crate) fn count_children<State>(&mut self, children: u64) -> Result<(), Limit> {
+        if needs_drop::<State>() { self.refusal.map_or(Ok(()), Err) } else { self.count(children) }
     }
 
     /// The search's [`grain`](Search::grain), or less if nodes have proved slow.

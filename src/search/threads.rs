@@ -76,36 +76,29 @@ impl Search<'_> {
         }
     }
 
-    /// As [`for_each`](Self::for_each), but an item's position decides its thread, so that its memory
-    /// stays in one core's cache and in one thread's part of the allocator.
-    pub(crate) fn for_each_in_place<T: Send>(
-        &self,
-        items: &mut [T],
-        task: &(dyn Fn(&mut T) -> Result<(), Limit> + Sync),
-    ) -> Result<(), Limit> {
-        let Some(pool) = self.pool() else { return items.iter_mut().try_for_each(task) };
-        let items: Vec<_> = items.iter_mut().map(Mutex::new).collect();
-        let ended = pool.broadcast(|thread| {
-            let mut own = items.iter().skip(thread.index()).step_by(thread.num_threads());
-            own.try_for_each(|item| task(&mut item.lock().unwrap_or_else(PoisonError::into_inner)))
-        });
-        ended.into_iter().collect()
+    /// How many items [`together`](Self::together) can take. Once above one, it stays as it is.
+    pub(crate) fn crew(&self) -> usize {
+        self.pool().map_or(1, ThreadPool::current_num_threads)
     }
 
-    /// Runs `work` on one of the search's threads, so that many short calls of
-    /// [`for_each`](Self::for_each) in it need not wake a sleeping caller each.
-    pub(crate) fn among_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        match self.pool() {
-            Some(pool) => pool.install(work),
-            None => work(),
-        }
+    /// Runs `task` on all items at once, so that they may wait for each other. An item's position
+    /// decides its thread, which keeps its memory in one core's cache.
+    pub(crate) fn together<T: Send>(&self, items: &mut [T], task: &(dyn Fn(&mut T) + Sync)) {
+        let items: Vec<_> = items.iter_mut().map(Mutex::new).collect();
+        let pool = self.pool().filter(|pool| items.len() <= pool.current_num_threads());
+        pool.expect("there is a thread for each item").broadcast(|thread| {
+            if let Some(item) = items.get(thread.index()) {
+                task(&mut item.lock().unwrap_or_else(PoisonError::into_inner));
+            }
+        });
     }
 
     fn pool(&self) -> Option<&ThreadPool> {
-        let threads = self.threads();
-        if threads == 1 {
-            return None;
+        match self.threads() {
+            1 => self.pool.get()?,
+            threads => self.pool.get_or_init(|| Pool::borrow(threads)),
         }
-        self.pool.get_or_init(|| Pool::borrow(threads)).0.as_ref()
+        .0
+        .as_ref()
     }
 }

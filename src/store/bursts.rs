@@ -9,7 +9,7 @@ pub(super) const BURST: usize = 128;
 ///
 /// A prefetch that misses the page tables holds up all that follows it, so they are issued together.
 #[inline(always)]
-pub(super) fn in_bursts<S: ?Sized, E>(
+pub(crate) fn in_bursts<S: ?Sized, E>(
     store: &mut S,
     positions: Range<usize>,
     code_of: impl Fn(usize) -> u64,

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Some nodes, in order.
 pub(crate) struct Piece<S, M> {
@@ -10,7 +11,8 @@ pub(crate) struct Piece<S, M> {
     pub lasts: Vec<M>,
     /// What the states own on the heap.
     pub heap_bytes: usize,
-    /// The thread that allocated that, and should free it.
+    /// The worker that allocated that. If another freed it and used it again, the two would soon be
+    /// writing the same cache lines.
     pub maker: usize,
 }
 
@@ -49,12 +51,20 @@ pub(crate) struct Run<'r, S, M> {
 
 /// A queue of pieces. A small layer is all in `open`, and allocates nothing else.
 pub(crate) struct Layer<S, M> {
-    closed: VecDeque<Piece<S, M>>,
+    /// Layers that were [split](Self::split_front) within a piece share it.
+    closed: VecDeque<Arc<Piece<S, M>>>,
     pub open: Piece<S, M>,
     closed_len: usize,
     closed_bytes: usize,
     /// The nodes of the first piece that are done with.
     passed: usize,
+}
+
+impl<S, M> Default for Layer<S, M> {
+    #[inline]
+    fn default() -> Self {
+        Self::reusing(Piece::default())
+    }
 }
 
 impl<S, M> Layer<S, M> {
@@ -79,7 +89,7 @@ impl<S, M> Layer<S, M> {
     #[inline]
     pub fn runs(&self, positions: Range<usize>) -> impl Iterator<Item = Run<'_, S, M>> {
         let (mut from, mut to) = (self.passed + positions.start, self.passed + positions.end);
-        self.closed.iter().chain([&self.open]).map_while(move |Piece { states, lasts, .. }| {
+        self.closed.iter().map(Arc::as_ref).chain([&self.open]).map_while(move |Piece { states, lasts, .. }| {
             let range = (to > 0).then(|| from.min(states.len())..to.min(states.len()))?;
             (from, to) = (from - range.start, to - range.end);
             Some(Run { states: &states[range.clone()], lasts: lasts.get(range).unwrap_or_default() })
@@ -96,20 +106,36 @@ impl<S, M> Layer<S, M> {
         if !done.states.is_empty() {
             self.closed_len += done.states.len();
             self.closed_bytes += done.bytes();
-            self.closed.push_back(done);
+            self.closed.push_back(Arc::new(done));
         }
     }
 
-    /// Passes the first `len` nodes, and hands over each closed piece that this finishes.
+    /// Passes the first `len` nodes, and hands over each closed piece that no layer needs any more.
     #[inline]
     pub fn pass(&mut self, len: usize, mut retire: impl FnMut(Piece<S, M>)) {
         self.passed += len;
-        while let Some(piece) = self.closed.pop_front_if(|piece| piece.states.len() <= self.passed) {
-            self.passed -= piece.states.len();
-            self.closed_len -= piece.states.len();
+        while let Some(len) = self.closed.front().map(|piece| piece.states.len().min(self.closed_len))
+            && let Some(piece) = self.closed.pop_front_if(|_| len <= self.passed)
+        {
+            self.passed -= len;
+            self.closed_len -= len;
             self.closed_bytes -= piece.bytes();
-            retire(piece);
+            Arc::into_inner(piece).map(&mut retire);
         }
+    }
+
+    /// Takes the first `len` nodes away as a layer of their own, and copies none.
+    pub fn split_front(&mut self, len: usize) -> Self {
+        self.push(Piece::default());
+        let (passed, closed_len, mut covered) = (self.passed, self.passed + len, 0);
+        let is_needed = |piece: &&Arc<Piece<S, M>>| {
+            covered += piece.states.len();
+            covered - piece.states.len() < closed_len
+        };
+        let closed: VecDeque<_> = self.closed.iter().take_while(is_needed).cloned().collect();
+        let closed_bytes = closed.iter().map(|piece| piece.bytes()).sum();
+        self.pass(len, drop);
+        Self { closed, open: Piece::default(), closed_len, closed_bytes, passed }
     }
 }
 
@@ -132,5 +158,19 @@ mod tests {
             assert!(retired.iter().copied().eq(0..freed) && layer.states().copied().eq(passed..15));
             assert_eq!(layer.bytes(), (15 - freed as usize) * (4 + 2 + 10));
         }
+    }
+
+    #[test]
+    fn a_piece_that_was_split_is_handed_over_by_the_last_layer_to_pass_it() {
+        let mut layer = Layer::default();
+        [0..5, 5..12, 12..15].into_iter().for_each(|states| layer.push(piece(states)));
+        let fronts = [3, 3, 2, 7].map(|len| layer.split_front(len));
+        let mut retired = Vec::new();
+        for (mut front, (states, freed)) in fronts.into_iter().zip([(0..3, 0), (3..6, 5), (6..8, 5), (8..15, 15)]) {
+            assert!(front.states().copied().eq(states));
+            front.pass(front.len(), |piece| retired.extend(piece.states));
+            assert!(retired.iter().copied().eq(0..freed));
+        }
+        assert_eq!((layer.len(), layer.bytes()), (0, 0));
     }
 }

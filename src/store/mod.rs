@@ -16,17 +16,18 @@ mod visited;
 
 use std::hash::Hash;
 
+pub(crate) use bursts::in_bursts;
 pub(crate) use dense_index::DenseIndex;
 pub(crate) use frontier::{Layer, Piece, Run};
 #[cfg(feature = "cli")]
 pub(crate) use pages::return_freed_memory_promptly;
-pub(crate) use pages::{prefetch, prefetch_owned};
+pub(crate) use pages::{prefetch, prefetch_all, prefetch_owned};
 pub(crate) use queue::{Open, OpenList};
 pub(crate) use table::{Table, Vacancy};
 pub(crate) use trail::{Link, Segment, Trail};
 pub(crate) use transpositions::{Added, Stamp, Transpositions};
 pub(crate) use two_bits::{Mark, Plane, Selection, TwoBits};
-pub(crate) use visited::{Bin, KeySet, RankSet, Visited};
+pub(crate) use visited::{Bin, Forecast, KeySet, RankSet, Visited};
 
 /// Its seeds are fixed so that a search does the same work on every run.
 pub(crate) const HASHER: ahash::RandomState = ahash::RandomState::with_seeds(

@@ -165,6 +165,14 @@ pub(crate) fn prefetch_owned<T: Hash>(value: &T) {
     }
 }
 
+/// Starts loading a list that another core has written. The processor's own prefetching does not run
+/// far enough ahead for that.
+#[inline]
+pub(crate) fn prefetch_all<T>(items: &[T]) {
+    let start = items.as_ptr().cast::<u8>();
+    (0..size_of_val(items)).step_by(CACHE_LINE).for_each(|offset| prefetch(start.wrapping_add(offset)));
+}
+
 /// Starts loading the first cache lines of a value. The address need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {

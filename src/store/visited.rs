@@ -14,11 +14,24 @@ use crate::heap;
 use crate::search::{Lease, Limit, Search};
 
 /// Keys that are offered to one shard together.
-#[repr(align(128))]
 pub(crate) struct Bin<K> {
     pub keys: Vec<K>,
     /// The positions of those that were new, in no order.
     pub new: Vec<u32>,
+}
+
+impl<K> Default for Bin<K> {
+    fn default() -> Self {
+        Self { keys: Vec::new(), new: Vec::new() }
+    }
+}
+
+/// How many new keys will come.
+#[derive(Clone, Copy)]
+pub(crate) enum Forecast {
+    About(usize),
+    /// The search may end before they all have.
+    AtMost(usize),
 }
 
 /// One shard of a visited set. Any number of threads read it, or one writes it.
@@ -32,8 +45,8 @@ pub(crate) trait Visited: Send + Sync + Sized {
 
     fn contains(&self, code: u64, key: &Self::Key) -> bool;
 
-    /// Says that about `extra` new keys will come, so that it may grow once for all of them.
-    fn expect(&mut self, extra: usize) -> Result<(), Limit>;
+    /// Lets it grow in fewer steps.
+    fn expect(&mut self, forecast: Forecast) -> Result<(), Limit>;
 
     /// Adds a key, and says whether it is new.
     fn insert(&mut self, code: u64, key: &Self::Key) -> Result<bool, Limit>;
@@ -71,13 +84,34 @@ fn admit_singly<V: Visited>(shard: &mut V, Bin { keys, new }: &mut Bin<V::Key>) 
 #[repr(align(128))]
 pub(crate) struct KeySet<'a, K> {
     table: Table<K>,
+    /// The length that was last forecast.
+    foreseen: usize,
     lease: Lease<'a>,
 }
 
-impl<'a, K> KeySet<'a, K> {
+impl<'a, K: Hash> KeySet<'a, K> {
     #[inline]
     pub fn new(search: &'a Search) -> Self {
-        Self { table: Table::new(), lease: search.lease() }
+        Self { table: Table::new(), foreseen: 0, lease: search.lease() }
+    }
+
+    /// Makes room for `needed` more keys. If that takes growing, it at most doubles towards the forecast.
+    #[inline(always)]
+    fn reserve(&mut self, needed: usize) -> Result<(), Limit> {
+        if self.table.room() < needed {
+            self.reserve_if_spare(self.foreseen.saturating_sub(self.table.len()).min(self.table.len()))?;
+            self.table.reserve(needed, hash, &mut self.lease)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn reserve_if_spare(&mut self, extra: usize) -> Result<(), Limit> {
+        let Self { table, lease, .. } = self;
+        match table.room() < extra && lease.search().can_spare(table.grown_bytes(extra)) {
+            true => table.reserve(extra, hash, lease),
+            false => Ok(()),
+        }
     }
 }
 
@@ -99,17 +133,17 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
         self.table.find(hash, |held| held == key).is_ok()
     }
 
-    fn expect(&mut self, extra: usize) -> Result<(), Limit> {
-        let Self { table, lease } = self;
-        match table.room() < extra && lease.search().can_spare(table.grown_bytes(extra)) {
-            true => table.reserve(extra, hash, lease),
-            false => Ok(()),
+    fn expect(&mut self, forecast: Forecast) -> Result<(), Limit> {
+        match forecast {
+            Forecast::About(extra) => self.reserve_if_spare(extra)?,
+            Forecast::AtMost(extra) => self.foreseen = self.table.len() + extra,
         }
+        Ok(())
     }
 
     #[inline(always)]
     fn insert(&mut self, code: u64, key: &K) -> Result<bool, Limit> {
-        self.table.reserve(1, hash, &mut self.lease)?;
+        self.reserve(1)?;
         let Err(vacancy) = self.table.find(code, |held| held == key) else { return Ok(false) };
         if needs_drop::<K>() {
             self.lease.add(heap::estimate(key))?;
@@ -126,7 +160,7 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
         bin.new.clear();
         // In the first-level cache, a batch would not repay its setting up.
         if self.table.bytes() < 2 * self.lease.search().grain() {
-            self.table.reserve(bin.keys.len().min(256), hash, &mut self.lease)?;
+            self.reserve(bin.keys.len().min(256))?;
             for (at, key) in (0..).zip(&bin.keys) {
                 if self.insert(hash(key), key)? {
                     bin.new.push(at);
@@ -137,11 +171,7 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
         let mut from = 0;
         while from < bin.keys.len() {
             // Most keys may be old, so the table grows only once it is nearly full.
-            self.table.reserve(
-                (bin.keys.len() - from).min(self.table.len() / 256 + 16),
-                hash,
-                &mut self.lease,
-            )?;
+            self.reserve((bin.keys.len() - from).min(self.table.len() / 256 + 16))?;
             let to = bin.keys.len().min(from + self.table.room());
             self.table.insert_all(&bin.keys, from..to, &mut bin.new);
             from = to;
@@ -204,7 +234,7 @@ impl Visited for RankSet<'_> {
         self.bits()[rank as usize]
     }
 
-    fn expect(&mut self, _: usize) -> Result<(), Limit> {
+    fn expect(&mut self, _: Forecast) -> Result<(), Limit> {
         Ok(())
     }
 
@@ -269,6 +299,6 @@ mod tests {
     fn a_forecast_that_exceeds_the_budget_is_ignored() {
         let limits = Limits { memory: Some(100_000), ..Limits::default() };
         let search = Search::new(&limits, 0);
-        assert_eq!(KeySet::<u64>::new(&search).expect(1_000_000), Ok(()));
+        assert_eq!(KeySet::<u64>::new(&search).expect(Forecast::About(1_000_000)), Ok(()));
     }
 }

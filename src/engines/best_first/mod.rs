@@ -139,22 +139,18 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
             most: if is_partial { priority } else { self.most },
             least_deferred: DEAD,
             offered: 0,
-            halt: None,
             store: &mut self.store,
             meter: &mut self.meter,
         };
         self.walk.expand(&state, None, &mut expansion);
-        let Expansion { least_deferred, offered, halt, .. } = expansion;
-        halt.map_or(Ok(()), Err)?;
+        let Expansion { least_deferred, offered, .. } = expansion;
+        self.meter.count_children::<P::State>(offered)?;
         if least_deferred <= self.most {
             self.store.open.push(least_deferred, open);
         } else {
             self.least_cut = self.least_cut.min(least_deferred);
         }
-        if self.store.is_due() {
-            self.store.settle()?;
-        }
-        self.meter.count(offered)
+        self.store.settle_if_due()
     }
 }
 
@@ -168,7 +164,6 @@ struct Expansion<'e, 'a, P: Puzzle, B: Bound<P>, K, F, R> {
     most: u64,
     least_deferred: u64,
     offered: u64,
-    halt: Option<Limit>,
     store: &'e mut Store<'a, P, K, F, R>,
     meter: &'e mut Meter<'a>,
 }
@@ -178,18 +173,10 @@ impl<P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Ran
 {
     #[inline(always)]
     fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
-        // One node of such a puzzle may outlast a timeout, or outgrow the budget.
-        if needs_drop::<P::State>() {
-            let is_due = self.store.is_due();
-            self.halt = self.halt.or_else(|| {
-                self.meter.count(1).and_then(|()| if is_due { self.store.settle() } else { Ok(()) }).err()
-            });
-            if self.halt.is_some() {
-                return;
-            }
-        } else {
-            self.offered += 1;
+        if !self.meter.allows_child::<P::State>(|| self.store.settle_if_due()) {
+            return;
         }
+        self.offered += 1;
         let distance =
             sum(self.distance, step(self.walk.puzzle, self.objective, self.parent.0, &mv).min(DEAD - 1));
         match self.walk.child(self.parent, &mv, self.most.saturating_sub(distance), build) {

@@ -97,10 +97,11 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
         (hash, known)
     }
 
-    /// Whether the waiting children take so much memory that they should be settled now.
+    /// Settles the waiting children if they take much memory.
     #[inline(always)]
-    pub fn is_due(&self) -> bool {
-        size_of_val(&*self.waiting) + self.waiting_bytes > MOST_WAITING_BYTES
+    pub fn settle_if_due(&mut self) -> Result<(), Limit> {
+        let is_due = size_of_val(&*self.waiting) + self.waiting_bytes > MOST_WAITING_BYTES;
+        if is_due { self.settle() } else { Ok(()) }
     }
 
     /// Adds the waiting children that are new, and reopens those that now have a shorter path.

@@ -5,7 +5,7 @@ use std::mem::needs_drop;
 use super::stack::Node;
 use crate::hints::{Bound, DEAD, Pruning, is_absent};
 use crate::puzzle::{Puzzle, Successors};
-use crate::search::{Lease, Limit, Meter, Walk};
+use crate::search::{Lease, Meter, Walk};
 
 /// A state with no destructor owns nothing, whatever its puzzle says.
 #[inline(always)]
@@ -41,7 +41,7 @@ impl Block {
     ) -> Yield<P::Move> {
         let (allowance, most_heap_bytes) =
             (self.limit.saturating_sub(self.depth + 1), accounts.heap_bytes + BLOCK_HEAP_BYTES);
-        let mut yielded = Yield { next, offered: 0, least_cut: DEAD, goals: 0, goal: None, halt: None };
+        let mut yielded = Yield { next, offered: 0, least_cut: DEAD, goals: 0, goal: None };
         let mut least_passed_over = DEAD;
         for (position, parent) in (next as u32..).zip(&parents[next..]) {
             yielded.next += 1;
@@ -68,8 +68,8 @@ impl Block {
                 accounts,
             }
             .raise();
-            let is_heavy =
-                needs_drop::<P::State>() && (accounts.heap_bytes > most_heap_bytes || yielded.halt.is_some());
+            let is_heavy = needs_drop::<P::State>() && accounts.heap_bytes > most_heap_bytes
+                || accounts.meter.has_refused::<P::State>();
             if yielded.offered >= self.width || yielded.goals > 0 || is_heavy {
                 break;
             }
@@ -91,11 +91,9 @@ pub(super) struct Yield<M> {
     pub goals: u64,
     /// The move to the first goal.
     pub goal: Option<M>,
-    pub halt: Option<Limit>,
 }
 
-/// What states that own memory are held to, child by child: one node of such a puzzle may outlast a
-/// timeout, or outgrow the budget.
+/// One thread's nodes and memory.
 pub(super) struct Accounts<'a> {
     pub meter: Meter<'a>,
     pub lease: Lease<'a>,
@@ -142,12 +140,8 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Successors<P> for Brood<'_, '_, '_, 
     #[inline(always)]
     fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
         let (Accounts { meter, lease, heap_bytes }, yielded) = (&mut *self.accounts, &mut *self.yielded);
-        if needs_drop::<P::State>() {
-            yielded.halt =
-                yielded.halt.or_else(|| meter.count(1).and_then(|()| lease.cover(*heap_bytes)).err());
-            if yielded.halt.is_some() {
-                return;
-            }
+        if !meter.allows_child::<P::State>(|| lease.cover(*heap_bytes)) {
+            return;
         }
         yielded.offered += 1;
         let Node { state: parent, memo, .. } = self.parent;

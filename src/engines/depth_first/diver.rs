@@ -4,7 +4,6 @@
 //! of a block do not wait for each other, so the processor overlaps their work and their cache misses;
 //! and the nodes of each depth are still made in move order, which is all that the answer rests on.
 
-use std::mem::needs_drop;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::block::{Accounts, Block, Yield, owned_by};
@@ -156,10 +155,10 @@ impl<'a, P: Puzzle, Memo: Clone> Diver<'a, P, Memo> {
             // Other nodes were judged by this same limit when they were made.
             must_judge: level == 0 || self.limit < course.pass.limit,
         };
-        let Yield { next, offered, least_cut, goals, goal, halt } =
+        let Yield { next, offered, least_cut, goals, goal } =
             block.expand(walk, parents, frames[level].next, children, accounts);
         frames[level].next = next;
-        halt.map_or(Ok(()), Err)?;
+        let counted = accounts.meter.count_children::<P::State>(offered);
         self.least_cut = self.least_cut.min(least_cut);
 
         if let Some(table) = table.filter(|_| self.limit > depth + self.duplicates.margin) {
@@ -177,7 +176,6 @@ impl<'a, P: Puzzle, Memo: Clone> Diver<'a, P, Memo> {
         } else if children.len() > first_child {
             frames.push(Frame { start: first_child, next: first_child, end: children.len() });
         }
-        let counted = if needs_drop::<P::State>() { Ok(()) } else { accounts.meter.count(offered) };
         match goal {
             Some(_) if course.pass.is_counting => self.goals += goals,
             Some(mv) => self.reach_goal(course, (level, next - 1), mv),

@@ -3,8 +3,8 @@
 //! Each layer is kept in move order at any thread count, so the first path to reach a key is the
 //! first shortest one. That is also what makes move pruning sound together with duplicate detection.
 
+mod crew;
 mod identity;
-mod rounds;
 mod scout;
 mod share;
 
@@ -12,12 +12,17 @@ use smallvec::SmallVec;
 
 pub(crate) use identity::{ByKey, ByRank, ByState, Identity, is_dense_better};
 pub(crate) use scout::Scouted;
-use share::{Share, Tally};
+use share::{Share, Stale, Tally};
 
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Meter, MovesOnly, Search, Solution, Walk};
-use crate::store::{Layer, Piece, Segment, Trail, Visited, shard_of};
+use crate::store::{Bin, Forecast, Layer, Piece, Segment, Trail, Visited, in_bursts, shard_of};
+
+/// The bytes of a piece that a lone thread fills.
+const PIECE_BYTES: usize = 1 << 16;
+/// Each share has a bin for each shard.
+const MOST_SHARDS: usize = 64;
 
 /// Picks the first wanted state out of some new ones.
 pub(crate) type Spot<'s, S> = &'s (dyn Fn(&[S]) -> Option<usize> + Sync);
@@ -70,12 +75,19 @@ impl<P: Puzzle> Found<'_, P> {
     }
 }
 
+/// The buffers that one thread keeps from layer to layer.
+#[repr(align(128))]
+struct Hand<'a, P: Puzzle, K> {
+    shares: Vec<Share<'a, P, K>>,
+    stale: Stale<P::State>,
+}
+
 pub(crate) struct Layers<'a, P: Puzzle, B, R, I: Identity<P>> {
     rules: Rules<'a, P, B, R, I>,
     search: &'a Search<'a>,
     meter: Meter<'a>,
     seen: SmallVec<[I::Set<'a>; 1]>,
-    shares: Vec<Share<'a, P, I::Key>>,
+    hands: Vec<Hand<'a, P, I::Key>>,
     found: Found<'a, P>,
     /// The buffers of the layer before, to be reused.
     spare: Piece<P::State, P::Move>,
@@ -97,7 +109,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         search: &'a Search,
     ) -> Result<Self, Limit> {
         let mut seen = rules.identity.empty_set(search)?;
-        let mut layer = Layer::reusing(Piece::default());
+        let mut layer = Layer::default();
         let mut roots = SmallVec::new();
         for start in starts {
             let (code, key) = rules.identity.identify(rules.walk.puzzle, start);
@@ -113,7 +125,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             search,
             meter: search.meter(),
             seen: SmallVec::from_buf([seen]),
-            shares: Vec::new(),
+            hands: Vec::new(),
             found,
             spare: Piece::default(),
             roots,
@@ -173,31 +185,31 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 
     /// Makes the next layer. If `spot` picks a node, it stops there and returns the node's number.
     pub fn advance_until(&mut self, spot: Spot<P::State>) -> Result<Option<u64>, Limit> {
-        self.expand(0, spot)
+        self.expand(Forecast::AtMost, spot)
     }
 
     /// Makes the whole next layer.
     pub fn advance(&mut self) -> Result<(), Limit> {
-        // Growth that is slowing will slow as much again.
-        let growth = self.growth() * (self.growth() / self.last_growth).min(1.0);
-        let expected = (growth * self.layer().len() as f64) as u64;
-        self.expand(expected.min(self.expected_children()) as usize, &|_| None).map(drop)
+        self.expand(Forecast::About, &|_| None).map(drop)
     }
 
-    fn expand(&mut self, expected_nodes: usize, spot: Spot<P::State>) -> Result<Option<u64>, Limit> {
-        let (search, threads) = (self.search, self.threads_for(self.expected_children()));
+    fn expand(&mut self, forecast: fn(usize) -> Forecast, spot: Spot<P::State>) -> Result<Option<u64>, Limit> {
+        // Growth that is slowing will slow as much again.
+        let growth = self.growth() * (self.growth() / self.last_growth).min(1.0);
+        let (search, children) = (self.search, self.expected_children());
+        let nodes = children.min((growth * self.layer().len() as f64) as u64) as usize;
         self.last_growth = self.growth();
+        let is_shared = self.threads_for(children) > 1 && search.crew() > 1;
+        if is_shared && self.seen.len() == 1 {
+            self.seen = self.seen.remove(0).split(search.crew().min(MOST_SHARDS))?.into();
+            self.hands.clear();
+        }
+        let each = forecast(nodes / self.seen.len());
         let next = Layer::reusing(std::mem::take(&mut self.spare));
         let mut layer = std::mem::replace(&mut self.found.layer, next);
-        let tally = if threads > 1 {
-            self.split_among(threads)?;
-            search.among_threads(|| {
-                let each = expected_nodes / self.seen.len();
-                search.for_each_in_place(&mut self.seen, &|shard| shard.expect(each))?;
-                self.expand_in_rounds(&mut layer, spot)
-            })
+        let tally = if is_shared {
+            self.expand_together(&mut layer, &|shard| shard.expect(each), spot)
         } else {
-            let each = expected_nodes / self.seen.len();
             self.seen.iter_mut().try_for_each(|shard| shard.expect(each))?;
             self.expand_alone(&mut layer, spot)
         };
@@ -215,38 +227,60 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         Ok(None)
     }
 
+    /// Takes the steps of a [crew](crew) in turn, with one share that stays in the nearest cache.
+    fn expand_alone(&mut self, layer: &mut Layer<P::State, P::Move>, spot: Spot<P::State>) -> Result<Tally, Halt> {
+        let mut tally = Tally::EMPTY;
+        let Self { rules, search, meter, seen, hands, found, depth, .. } = self;
+        if hands.is_empty() {
+            hands.push(Hand { shares: vec![Share::new(seen.len(), search.lease())], stale: Stale::NONE });
+        }
+        let Hand { shares, stale } = &mut hands[0];
+        // Long stretches keep more misses in flight, but a small search must not run far past its goal.
+        let (share, most) = (&mut shares[0], (found.nodes as usize / 8 + 32).min(search.grain().div_ceil(4)));
+        let first_node = found.nodes - layer.len() as u64;
+        while layer.len() > 0 {
+            share.stage(rules, (layer, *depth), most, stale, meter)?;
+            seen.iter_mut().zip(&mut share.bins).try_for_each(|(shard, bin)| shard.admit(bin))?;
+            if found.layer.open.bytes() >= PIECE_BYTES && found.layer.open.is_short_of(share.granted()) {
+                found.begin_piece(PIECE_BYTES.div_ceil(size_of::<P::State>().max(1)));
+            }
+            let (piece, segment) = (&mut found.layer.open, found.trail.as_mut().map(|trail| &mut trail.open));
+            let before = piece.states.len();
+            let len = share.gather(rules.walk.puzzle, first_node + tally.expanded, piece, segment, stale);
+            let spotted = spot(&piece.states[before..]);
+            tally.add(share.tally);
+            layer.pass(share.tally.expanded as usize, |piece| stale.extend(piece.states));
+            found.note(len, spotted, layer.bytes())?;
+        }
+        Ok(tally)
+    }
+
+    fn keys_of(&self, states: &[P::State]) -> Vec<I::Key> {
+        states.iter().map(|state| self.rules.identity.key(self.rules.walk.puzzle, state)).collect()
+    }
+
     /// The position of the first of `states` that has been seen.
     pub fn first_seen(&self, states: &[P::State]) -> Option<usize> {
-        let seen = &self.seen[..];
-        states.chunks(32).enumerate().find_map(|(chunk, states)| {
-            let probes = self.probes(states);
-            let at = probes
-                .iter()
-                .position(|(code, key)| seen[shard_of(*code, seen.len())].contains(*code, key))?;
-            Some(chunk * 32 + at)
-        })
+        let (keys, shard) = (self.keys_of(states), |code| &self.seen[shard_of(code, self.seen.len())]);
+        let (code_of, fetch) = (|at| I::Set::code(&keys[at]), |(): &(), code| shard(code).prefetch(code));
+        let probed = in_bursts(&mut (), 0..keys.len(), code_of, fetch, |(), burst, codes| {
+            burst.zip(codes).try_for_each(|(at, &code)| if shard(code).contains(code, &keys[at]) { Err(at) } else { Ok(()) })
+        });
+        probed.err()
     }
 
     /// Forgets all states but those of the newest layer and of `previous`.
     pub fn forget_all_but(&mut self, previous: &[P::State]) -> Result<(), Limit> {
         self.seen = SmallVec::from_buf([self.rules.identity.empty_set(self.search)?]);
-        self.shares.clear();
-        self.seen[0].expect(previous.len() + self.found.layer.len())?;
+        self.hands.clear();
+        self.seen[0].expect(Forecast::About(previous.len() + self.found.layer.len()))?;
         let kept = self.found.layer.runs(0..self.layer().len()).map(|run| run.states).chain([previous]);
-        for states in kept.flat_map(|states| states.chunks(32)) {
+        for states in kept.flat_map(|states| states.chunks(self.search.grain().div_ceil(16))) {
             self.meter.count(states.len() as u64)?;
-            for (code, key) in self.probes(states) {
-                self.seen[0].insert(code, &key)?;
-            }
+            let keys = self.keys_of(states);
+            self.seen[0].admit(&mut Bin { keys, new: Vec::new() })?;
         }
         Ok(())
-    }
-
-    /// Identifies a few states, and starts fetching their slots.
-    #[inline]
-    fn probes(&self, states: &[P::State]) -> SmallVec<[(u64, I::Key); 32]> {
-        let probes = states.iter().map(|state| self.rules.identity.identify(self.rules.walk.puzzle, state));
-        probes.inspect(|&(code, _)| self.seen[shard_of(code, self.seen.len())].prefetch(code)).collect()
     }
 
     /// The first shortest path to a node.
@@ -273,7 +307,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 
 impl<P: Puzzle, B, R, I: Identity<P>> Drop for Layers<'_, P, B, R, I> {
     fn drop(&mut self) {
-        let layer = std::mem::replace(&mut self.found.layer, Layer::reusing(Piece::default()));
+        let layer = std::mem::take(&mut self.found.layer);
         self.search.dispose((std::mem::take(&mut self.seen), layer));
     }
 }

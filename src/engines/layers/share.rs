@@ -1,7 +1,7 @@
-//! One task's part of a round: it stages the children of some nodes, and later keeps the new ones.
+//! A stretch of a layer: its children are staged, offered to the visited set, and the new ones gathered.
 
+use std::hash::Hash;
 use std::mem::{MaybeUninit, needs_drop};
-use std::ops::Range;
 
 use super::{Identity, Rules};
 use crate::hints::{Bound, DEAD, Pruning};
@@ -34,24 +34,18 @@ impl Tally {
     }
 }
 
-/// Its buffers are reused by the next round.
-#[repr(align(128))]
+/// Its buffers are reused for the next stretch.
 pub(super) struct Share<'a, P: Puzzle, K> {
-    /// The positions in the layer that it is to expand.
-    pub parents: Range<usize>,
     /// The children's keys, a bin for each shard. They are all that another thread reads.
     pub bins: Vec<Bin<K>>,
     /// Which child each key of each bin came from, if there are several bins.
     senders: Vec<Vec<u32>>,
     pub tally: Tally,
-    /// States to be dropped, one for each child that is built. An allocator is quickest at handing
-    /// back the block that this thread has just freed.
-    pub stale: Vec<P::State>,
     children: Piece<P::State, P::Move>,
     /// Each child's parent, from the share's first, and its position among that parent's moves.
     origins: Vec<(u32, u32)>,
-    /// A bit for each child.
-    is_new: Vec<u64>,
+    /// One or zero for each child.
+    is_new: Vec<u8>,
     lease: Lease<'a>,
 }
 
@@ -61,7 +55,6 @@ impl<'a, P: Puzzle, K> Share<'a, P, K> {
 
     pub fn new(shards: usize, lease: Lease<'a>) -> Self {
         Self {
-            parents: 0..0,
             bins: (0..shards)
                 .map(|_| Bin {
                     keys: Vec::with_capacity(Self::FIRST_CAPACITY),
@@ -70,7 +63,6 @@ impl<'a, P: Puzzle, K> Share<'a, P, K> {
                 .collect(),
             senders: vec![Vec::new(); if shards > 1 { shards } else { 0 }],
             tally: Tally::EMPTY,
-            stale: Vec::new(),
             children: Piece { states: Vec::with_capacity(Self::FIRST_CAPACITY), ..Piece::default() },
             origins: Vec::with_capacity(Self::FIRST_CAPACITY),
             is_new: Vec::new(),
@@ -78,23 +70,24 @@ impl<'a, P: Puzzle, K> Share<'a, P, K> {
         }
     }
 
-    /// Expands its parents, which lie at `depth`, but stops early once it holds a load of `most`.
+    /// Expands the first nodes of `layer`, which lie at `depth`, until it holds a load of `most`.
     pub fn stage<B: Bound<P>, R: Pruning<P>, I: Identity<P, Key = K>>(
         &mut self,
         rules: &Rules<P, B, R, I>,
         (layer, depth): (&Layer<P::State, P::Move>, u64),
         most: usize,
+        stale: &mut Stale<P::State>,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
-        const SMALL_CHILD: usize = 128;
+        const SMALL_CHILD: usize = 32;
         let load = |children: &Piece<P::State, _>| {
             children.states.len().max((size_of_val(&*children.states) + children.heap_bytes) / SMALL_CHILD)
         };
         self.children.clear();
         self.origins.clear();
-        let Self { children, origins, stale, lease, .. } = self;
-        let (mut tally, mut guard) = (Tally::EMPTY, Guard { meter, lease, stale, halt: None });
-        'parents: for Run { states, lasts } in layer.runs(self.parents.clone()) {
+        let Self { children, origins, lease, .. } = self;
+        let mut tally = Tally::EMPTY;
+        'parents: for Run { states, lasts } in layer.runs(0..layer.len().min(u32::MAX as usize)) {
             for (at, state) in states.iter().enumerate() {
                 states.get(at + PARENTS_AHEAD).into_iter().for_each(prefetch_owned);
                 let mut stager = Stager {
@@ -105,22 +98,20 @@ impl<'a, P: Puzzle, K> Share<'a, P, K> {
                     least_cut: tally.least_cut,
                     children,
                     origins,
-                    guard: &mut guard,
+                    stale,
+                    meter,
+                    lease,
                 };
                 rules.walk.expand(state, lasts.get(at), &mut stager);
                 let (offered, least_cut) = (u64::from(stager.origin.1), stager.least_cut);
                 tally.add(Tally { expanded: 1, offered, load: 0, least_cut });
-                if needs_drop::<P::State>() {
-                    guard.halt.map_or(Ok(()), Err)?
-                } else {
-                    guard.meter.count(offered)?
-                }
+                meter.count_children::<P::State>(offered)?;
                 if load(children) >= most {
                     break 'parents;
                 }
             }
         }
-        stale.clear();
+        stale.0.truncate(children.states.len());
         let least_cut = tally.least_cut.saturating_add(depth + 1);
         self.tally = Tally { load: tally.offered.max(load(children) as u64), least_cut, ..tally };
         // The keys are taken to own as much as the states.
@@ -160,45 +151,21 @@ impl<'a, P: Puzzle, K> Share<'a, P, K> {
         self.bins.iter().map(|bin| bin.new.len()).sum()
     }
 
-    /// Appends the new children to `piece` in order, and their links to `segment`. `first_node` is
-    /// the number of the layer's first position. Returns how many there were.
+    /// Appends the new children to `piece` in order, and their links to `segment`. `first_parent` is
+    /// the number of the first node that was expanded. Returns how many there were.
     pub fn gather(
         &mut self,
         puzzle: &P,
-        first_node: u64,
+        first_parent: u64,
         piece: &mut Piece<P::State, P::Move>,
         segment: Option<&mut Segment>,
+        stale: &mut Stale<P::State>,
     ) -> usize {
-        let count = self.granted();
-        let Self {
-            bins,
-            senders,
-            children: Piece { states, lasts, .. },
-            origins,
-            is_new,
-            stale,
-            parents,
-            ..
-        } = self;
-        is_new.clear();
-        is_new.resize(states.len().div_ceil(64), 0);
-        for (shard, bin) in bins.iter().enumerate() {
-            let senders = senders.get(shard);
-            for at in bin.new.iter().map(|&at| senders.map_or(at, |senders| senders[at as usize])) {
-                is_new[at as usize / 64] |= 1 << (at % 64);
-            }
+        if self.bins.len() > 1 || !self.bins[0].new.is_sorted() {
+            self.sort_granted();
         }
-        // The first bin's list has been read, and is long enough to be reused.
-        let kept = &mut bins[0].new;
-        kept.clear();
-        for (first, &(mut bits)) in (0..).step_by(64).zip(&*is_new) {
-            kept.extend((0..bits.count_ones()).map(|_| {
-                let lowest = bits.trailing_zeros();
-                bits &= bits - 1;
-                first + lowest
-            }));
-        }
-        let (first_parent, kept) = (first_node + parents.start as u64, kept.iter().map(|&at| at as usize));
+        let Self { bins, children: Piece { states, lasts, .. }, origins, .. } = self;
+        let kept = bins[0].new.iter().map(|&at| at as usize);
         if let Some(segment) = segment {
             let origins = kept.clone().map(|at| origins[at]);
             segment.extend(
@@ -216,12 +183,65 @@ impl<'a, P: Puzzle, K> Share<'a, P, K> {
         } else {
             piece.states.extend(kept.map(|at| states[at].clone()));
         }
-        count
+        bins[0].new.len()
+    }
+
+    /// Lists the new children of all bins in the first bin, in order.
+    fn sort_granted(&mut self) {
+        let Self { bins, senders, is_new, origins, .. } = self;
+        is_new.clear();
+        is_new.resize(origins.len().next_multiple_of(64), 0);
+        for (shard, bin) in bins.iter().enumerate() {
+            match senders.get(shard) {
+                Some(senders) => bin.new.iter().for_each(|&at| is_new[senders[at as usize] as usize] = 1),
+                None => bin.new.iter().for_each(|&at| is_new[at as usize] = 1),
+            }
+        }
+        let kept = &mut bins[0].new;
+        kept.clear();
+        for (first, flags) in (0..).step_by(64).zip(is_new.as_chunks().0) {
+            kept.extend(positions_of(flags).map(|at| first + at));
+        }
+    }
+}
+
+/// The positions of the ones among 64 zeros and ones, with no branch on each.
+#[inline(always)]
+fn positions_of(flags: &[u8; 64]) -> impl Iterator<Item = u32> {
+    let eight_bits = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    let mut bits = flags.as_chunks().0.iter().rfold(0, |bits, flags| bits << 8 | eight_bits(flags));
+    (0..bits.count_ones()).map(move |_| {
+        let lowest = bits.trailing_zeros();
+        bits &= bits - 1;
+        lowest
+    })
+}
+
+/// States that wait to be dropped, one for each child that is built. An allocator is quickest at
+/// handing back the block that this thread has just freed.
+pub(super) struct Stale<S>(Vec<S>);
+
+impl<S: Hash> Stale<S> {
+    pub const NONE: Self = Self(Vec::new());
+
+    #[inline(always)]
+    pub fn extend(&mut self, states: impl IntoIterator<Item = S>) {
+        if needs_drop::<S>() {
+            self.0.extend(states);
+        }
+    }
+
+    #[inline(always)]
+    fn drop_one(&mut self) {
+        if needs_drop::<S>() {
+            self.0.pop();
+            self.0.get(self.0.len().wrapping_sub(CHILDREN_AHEAD)).into_iter().for_each(prefetch_owned);
+        }
     }
 }
 
 /// Receives the children of one node.
-struct Stager<'s, 'w, 'g, 'm, 'l, P: Puzzle, B: Bound<P>, R> {
+struct Stager<'s, 'w, 'm, 'l, P: Puzzle, B: Bound<P>, R> {
     walk: &'s Walk<'w, P, B, R>,
     parent: (&'s P::State, &'s B::Memo),
     /// The moves that a child has left.
@@ -230,31 +250,18 @@ struct Stager<'s, 'w, 'g, 'm, 'l, P: Puzzle, B: Bound<P>, R> {
     least_cut: u64,
     children: &'s mut Piece<P::State, P::Move>,
     origins: &'s mut Vec<(u32, u32)>,
-    guard: &'s mut Guard<'g, 'm, 'l, P::State>,
+    stale: &'s mut Stale<P::State>,
+    meter: &'s mut Meter<'m>,
+    lease: &'s mut Lease<'l>,
 }
 
-/// What states that own memory are held to, child by child: one node of such a puzzle may outlast a
-/// timeout, or outgrow the budget.
-struct Guard<'g, 'm, 'l, S> {
-    meter: &'g mut Meter<'m>,
-    lease: &'g mut Lease<'l>,
-    stale: &'g mut Vec<S>,
-    halt: Option<Limit>,
-}
-
-impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Successors<P> for Stager<'_, '_, '_, '_, '_, P, B, R> {
+impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Successors<P> for Stager<'_, '_, '_, '_, P, B, R> {
     #[inline(always)]
     fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
-        if needs_drop::<P::State>() {
-            let Guard { meter, lease, stale, halt } = self.guard;
-            *halt =
-                halt.or_else(|| meter.count(1).and_then(|()| lease.cover(self.children.heap_bytes)).err());
-            if halt.is_some() {
-                return;
-            }
-            stale.pop();
-            stale.get(stale.len().wrapping_sub(CHILDREN_AHEAD)).into_iter().for_each(prefetch_owned);
+        if !self.meter.allows_child::<P::State>(|| self.lease.cover(self.children.heap_bytes)) {
+            return;
         }
+        self.stale.drop_one();
         let origin = self.origin;
         self.origin.1 += 1;
         let state = match self.walk.child(self.parent, &mv, self.allowance, build) {

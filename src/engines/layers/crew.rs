@@ -1,0 +1,274 @@
+//! One layer on several threads, with no lock and no atomic operation on a state.
+//!
+//! Each worker owns a shard of the visited set. It claims the next stretch of the layer, stages its
+//! children, and posts each shard a bin of their keys. A shard takes bins in the order of their
+//! stretches and posts them back, and the worker then gathers the children that proved new.
+//!
+//! A worker has several stretches under way, so it seldom waits, and a faster one claims more.
+
+use std::mem::needs_drop;
+use std::ops::Range;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::share::{Share, Stale, Tally};
+use super::{Found, Halt, Hand, Identity, Layers, Rules, Spot};
+use crate::hints::{Bound, Pruning};
+use crate::puzzle::Puzzle;
+use crate::search::{Limit, Meter, Search};
+use crate::store::{Bin, Layer, Piece, Segment, Visited, prefetch_all};
+
+const SHARES_EACH: usize = 3;
+/// A worker with nothing to do stays awake for about as long as waking it would take.
+const PATIENCE: Duration = Duration::from_micros(100);
+
+/// The keys that the parents at some positions of the layer have for one shard.
+struct Offer<K> {
+    parents: Range<usize>,
+    /// The worker, and which of its shares.
+    from: (usize, usize),
+    bin: Bin<K>,
+}
+
+enum Letter<S, K> {
+    Offer(Offer<K>),
+    Verdict { share: usize, shard: usize, bin: Bin<K> },
+    /// Expanded states, for their maker to drop.
+    Spent(Vec<S>),
+    Stop,
+}
+
+/// The stretch that a share is working on.
+struct Claim<P: Puzzle> {
+    /// The positions of the parents that are staged.
+    staged: Range<usize>,
+    /// The parents after them, where nodes had many more moves than those before.
+    rest: Layer<P::State, P::Move>,
+    bins_away: usize,
+}
+
+/// What a share gathered, and the position in that of the first state that was spotted.
+struct Harvest<P: Puzzle> {
+    first_parent: usize,
+    tally: Tally,
+    piece: Piece<P::State, P::Move>,
+    segment: Option<Segment>,
+    spotted: Option<usize>,
+}
+
+/// What workers take a lock for, twice a stretch.
+struct Ledger<'l, 'a, P: Puzzle> {
+    unclaimed: &'l mut Layer<P::State, P::Move>,
+    /// Harvests that are ahead of their turn.
+    early: Vec<Harvest<P>>,
+    found: &'l mut Found<'a, P>,
+    /// Of the harvests that are in `found`, or why no more will be.
+    outcome: Result<Tally, Halt>,
+}
+
+impl<P: Puzzle> Ledger<'_, '_, P> {
+    fn record(&mut self, harvest: Harvest<P>) -> Result<(), Halt> {
+        self.early.push(harvest);
+        let mut total = self.outcome?;
+        while let Some(due) = self.early.iter().position(|early| early.first_parent as u64 == total.expanded) {
+            let Harvest { tally, piece, segment, spotted, .. } = self.early.swap_remove(due);
+            let len = piece.states.len();
+            self.found.layer.push(piece);
+            self.found.trail.iter_mut().zip(segment).for_each(|(trail, segment)| trail.push(segment));
+            total.add(tally);
+            let early_bytes = self.early.iter().map(|early| early.piece.bytes()).sum::<usize>();
+            self.outcome = self.found.note(len, spotted, self.unclaimed.bytes() + early_bytes).map(|()| total);
+            self.outcome?;
+        }
+        Ok(())
+    }
+}
+
+/// What the workers of one layer have in common.
+struct Crew<'c, 'a, P: Puzzle, B, R, I: Identity<P>> {
+    rules: &'c Rules<'a, P, B, R, I>,
+    search: &'a Search<'a>,
+    spot: Spot<'c, P::State>,
+    depth: u64,
+    /// The nodes of the layer, by number.
+    nodes: Range<u64>,
+    keeps_paths: bool,
+    post: Vec<Sender<Letter<P::State, I::Key>>>,
+    ledger: Mutex<Ledger<'c, 'a, P>>,
+}
+
+struct Worker<'w, 'a, P: Puzzle, I: Identity<P>> {
+    number: usize,
+    shard: &'w mut I::Set<'a>,
+    hand: &'w mut Hand<'a, P, I::Key>,
+    claims: [Option<Claim<P>>; SHARES_EACH],
+    inbox: Receiver<Letter<P::State, I::Key>>,
+    /// Offers that wait for their turn, and the position whose turn it is.
+    offers: Vec<Offer<I::Key>>,
+    turn: usize,
+    /// Of the stretch that it staged last.
+    recent: Tally,
+}
+
+impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B, R, I> {
+    /// `prepare` is first called on each shard, by its own thread.
+    pub(super) fn expand_together(
+        &mut self,
+        layer: &mut Layer<P::State, P::Move>,
+        prepare: &(dyn Fn(&mut I::Set<'a>) -> Result<(), Limit> + Sync),
+        spot: Spot<P::State>,
+    ) -> Result<Tally, Halt> {
+        let Self { rules, search, seen, hands, found, depth, last, .. } = self;
+        let count = seen.len();
+        hands.resize_with(count, || Hand { shares: Vec::new(), stale: Stale::NONE });
+        let (post, inboxes): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
+        let (nodes, keeps_paths) = (found.nodes - layer.len() as u64..found.nodes, found.trail.is_some());
+        let ledger = Ledger { unclaimed: layer, early: Vec::new(), found, outcome: Ok(Tally::EMPTY) };
+        let crew = Crew { rules, search, spot, depth: *depth, nodes, keeps_paths, post, ledger: ledger.into() };
+        let mut workers: Vec<_> = (seen.iter_mut().zip(hands).zip(inboxes).enumerate())
+            .map(|(number, ((shard, hand), inbox))| {
+                let claims = [const { None }; SHARES_EACH];
+                Worker { number, shard, hand, claims, inbox, offers: Vec::new(), turn: 0, recent: *last }
+            })
+            .collect();
+        search.together(&mut workers, &|worker| {
+            let mut alarm = Alarm(&crew.post);
+            worker.hand.shares.resize_with(SHARES_EACH, || Share::new(count, search.lease()));
+            match prepare(worker.shard).map_err(Halt::from).and_then(|()| crew.work(worker)) {
+                Ok(()) => alarm.0 = &[],
+                Err(halt) => {
+                    let outcome = &mut crew.ledger().outcome;
+                    *outcome = outcome.and(Err(halt));
+                }
+            }
+        });
+        crew.ledger().outcome
+    }
+}
+
+/// Stops the workers that it still names when it is dropped, by a panic too.
+struct Alarm<'p, S, K>(&'p [Sender<Letter<S, K>>]);
+
+impl<S, K> Drop for Alarm<'_, S, K> {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|worker| _ = worker.send(Letter::Stop));
+    }
+}
+
+impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a, P, B, R, I> {
+    fn ledger(&self) -> MutexGuard<'_, Ledger<'c, 'a, P>> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn len(&self) -> usize {
+        (self.nodes.end - self.nodes.start) as usize
+    }
+
+    /// Does first what other workers may be waiting for.
+    fn work(&self, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
+        let (mut meter, mut awaited) = (self.search.meter(), None);
+        while worker.turn < self.len() || worker.claims.iter().any(Option::is_some) {
+            for letter in awaited.take().into_iter().chain(worker.inbox.try_iter()) {
+                match letter {
+                    Letter::Offer(offer) => worker.offers.push(offer),
+                    Letter::Verdict { share, shard, bin } => {
+                        worker.hand.shares[share].bins[shard] = bin;
+                        worker.claims[share].iter_mut().for_each(|claim| claim.bins_away -= 1);
+                    }
+                    Letter::Spent(states) => worker.hand.stale.extend(states),
+                    Letter::Stop => return Ok(()),
+                }
+            }
+            let is_judged = |claim: &mut Claim<P>| claim.bins_away == 0;
+            if let Some(due) = worker.offers.iter().position(|offer| offer.parents.start == worker.turn) {
+                self.admit(worker.offers.swap_remove(due), worker)?;
+            } else if let Some((share, Claim { staged, rest, .. })) =
+                (0..).zip(&mut worker.claims).find_map(|(share, claim)| Some((share, claim.take_if(is_judged)?)))
+            {
+                self.gather(share, staged.start, worker)?;
+                if rest.len() > 0 {
+                    self.stage(share, (staged.end, rest), worker, &mut meter)?;
+                }
+            } else if let Some(share) = worker.claims.iter().position(Option::is_none)
+                && let Some(stretch) = self.claim(worker.recent)
+            {
+                self.stage(share, stretch, worker, &mut meter)?;
+            } else {
+                awaited = wait_for(&worker.inbox);
+            }
+        }
+        Ok(())
+    }
+
+    /// The children that a share should have. It grows with the crew, so that bins stay long.
+    fn load(&self) -> u64 {
+        (self.search.grain() * self.post.len().max(4)).div_ceil(8) as u64
+    }
+
+    /// The next stretch of the layer, and its position.
+    fn claim(&self, recent: Tally) -> Option<(usize, Layer<P::State, P::Move>)> {
+        let usual = (self.load() * recent.expanded / recent.load.max(recent.expanded)).max(1) as usize;
+        let unclaimed = &mut self.ledger().unclaimed;
+        let left = unclaimed.len();
+        // The last stretches are shorter, so that the workers end together.
+        let len = left.div_ceil(2 * self.post.len()).clamp(usual.div_ceil(4), usual).min(left);
+        (len > 0).then(|| (self.len() - left, unclaimed.split_front(len)))
+    }
+
+    fn stage(
+        &self,
+        share: usize,
+        (first, mut rest): (usize, Layer<P::State, P::Move>),
+        Worker { number, hand: Hand { shares, stale }, claims, recent, .. }: &mut Worker<'_, 'a, P, I>,
+        meter: &mut Meter,
+    ) -> Result<(), Limit> {
+        shares[share].stage(self.rules, (&rest, self.depth), 4 * self.load() as usize, stale, meter)?;
+        *recent = shares[share].tally;
+        let staged = first..first + recent.expanded as usize;
+        for (shard, bin) in self.post.iter().zip(&mut shares[share].bins) {
+            let offer = Offer { parents: staged.clone(), from: (*number, share), bin: std::mem::take(bin) };
+            _ = shard.send(Letter::Offer(offer));
+        }
+        rest.pass(staged.len(), |Piece { states, maker, .. }| {
+            if needs_drop::<P::State>() {
+                _ = self.post[maker].send(Letter::Spent(states));
+            }
+        });
+        claims[share] = Some(Claim { staged, rest, bins_away: self.post.len() });
+        // A layer may end before the meter has counted enough to look.
+        self.search.check().map(drop)
+    }
+
+    fn admit(&self, offer: Offer<I::Key>, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Limit> {
+        let Offer { parents, from: (sender, share), mut bin } = offer;
+        prefetch_all(&bin.keys);
+        worker.shard.admit(&mut bin)?;
+        worker.turn = parents.end;
+        _ = self.post[sender].send(Letter::Verdict { share, shard: worker.number, bin });
+        Ok(())
+    }
+
+    fn gather(&self, share: usize, first_parent: usize, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
+        let (share, stale) = (&mut worker.hand.shares[share], &mut worker.hand.stale);
+        share.bins.iter().for_each(|bin| prefetch_all(&bin.new));
+        let mut piece = Piece { states: Vec::with_capacity(share.granted()), maker: worker.number, ..Piece::default() };
+        let mut segment = self.keeps_paths.then(|| Segment::with_capacity(share.granted()));
+        let number = self.nodes.start + first_parent as u64;
+        share.gather(self.rules.walk.puzzle, number, &mut piece, segment.as_mut(), stale);
+        let spotted = (self.spot)(&piece.states);
+        self.ledger().record(Harvest { first_parent, tally: share.tally, piece, segment, spotted })
+    }
+}
+
+/// It never yields: on a busy machine that would give away the rest of its time slice.
+fn wait_for<T>(inbox: &Receiver<T>) -> Option<T> {
+    let started = Instant::now();
+    while started.elapsed() < PATIENCE {
+        match inbox.try_recv() {
+            Ok(letter) => return Some(letter),
+            Err(_) => std::hint::spin_loop(),
+        }
+    }
+    inbox.recv().ok()
+}
