@@ -44,6 +44,7 @@ pub mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod closures;
+mod cpu;
 pub mod engines;
 mod heap;
 mod hints;

@@ -81,10 +81,28 @@ impl Board {
         self.0.iter().fold(0, |blocks, plane| blocks | plane)
     }
 
-    /// The blocks of the colour of the block in `cell`.
+    /// The blocks of a colour.
     #[inline]
-    pub(super) fn blocks_like(&self, cell: u32) -> u64 {
-        !self.0.iter().fold(0, |differs, plane| differs | plane ^ (plane >> cell & 1).wrapping_neg())
+    pub(super) fn blocks_of(&self, colour: u32) -> u64 {
+        static PLAIN: [[u64; 4]; 16] = {
+            let (mut boards, mut at) = ([[0; 4]; 16], 0);
+            while at < 64 {
+                boards[at / 4][at % 4] = (at as u64 >> (2 + at % 4) & 1).wrapping_neg();
+                at += 1;
+            }
+            boards
+        };
+        !self.0.iter().zip(&PLAIN[colour as usize % 16]).fold(0, |differs, (plane, plain)| differs | plane ^ plain)
+    }
+
+    /// A bit for each colour on the board.
+    pub(super) fn palette(&self) -> u16 {
+        let (mut palette, mut unseen) = (0, self.blocks());
+        while unseen != 0 {
+            let colour = self.colour(unseen.trailing_zeros()) as u32;
+            (palette, unseen) = (palette | 1 << colour, unseen & !self.blocks_of(colour));
+        }
+        palette
     }
 
     /// The blocks in runs of three or more, across or up.

@@ -5,7 +5,7 @@
 
 use statewalk::{Bound, DEAD, Moves};
 
-use super::board::{Board, column_counts};
+use super::board::{Board, cells, column_counts};
 use super::steps::{Effect, NEVER, Steps};
 use super::{Drag, Mayan, Position};
 
@@ -14,11 +14,10 @@ pub(super) struct ColumnCounts(pub Mayan);
 impl ColumnCounts {
     /// Shows `visit` the blocks and the steps of each colour, and returns the sum and the worst.
     #[inline(always)]
-    fn tally(&self, board: &Board, mut visit: impl FnMut(u64, Steps)) -> (u32, u32) {
-        let (mut uncounted, mut sum, mut worst) = (board.blocks(), 0, 0);
-        while uncounted != 0 {
-            let blocks = board.blocks_like(uncounted.trailing_zeros());
-            uncounted &= !blocks;
+    fn tally(&self, board: &Board, palette: u16, mut visit: impl FnMut(u64, Steps)) -> (u32, u32) {
+        let (mut sum, mut worst) = (0, 0);
+        for colour in cells(palette.into()) {
+            let blocks = board.blocks_of(colour);
             let steps = Steps::of(column_counts(blocks), self.0.columns);
             (sum, worst) = (sum + steps.fewest(), worst.max(steps.fewest()));
             visit(blocks, steps);
@@ -38,13 +37,21 @@ impl ColumnCounts {
 }
 
 impl Bound<Mayan> for ColumnCounts {
-    type Memo = ();
+    /// The colours of the start. They make the same loop at every node, which the processor can predict.
+    type Memo = u16;
 
-    fn memo(&self, _: &Position) {}
+    fn memo(&self, position: &Position) -> u16 {
+        position.board.palette()
+    }
 
     #[inline]
-    fn estimate(&self, &Position { board, moves_left }: &Position, (): &()) -> u64 {
-        match self.tally(&board, |_, _| ()) {
+    fn update(&self, _: &Position, &palette: &u16, _: &Drag, _: &Position) -> u16 {
+        palette
+    }
+
+    #[inline]
+    fn estimate(&self, &Position { board, moves_left }: &Position, &palette: &u16) -> u64 {
+        match self.tally(&board, palette, |_, _| ()) {
             _ if board.blocks() == 0 && (moves_left == 0 || self.0.may_end_early) => 0,
             (sum, worst) if board.blocks() != 0 && worst < NEVER => {
                 self.distance(sum.div_ceil(2).max(worst).max(1).into(), moves_left.into())
@@ -59,14 +66,14 @@ impl Bound<Mayan> for ColumnCounts {
     fn shortlist(
         &self,
         position: &Position,
-        (): &(),
+        &palette: &u16,
         allowance: u64,
         out: &mut impl Moves<Drag>,
     ) -> Option<u64> {
         let Some(moves_left) = position.moves_left.checked_sub(1).map(u64::from) else { return Some(DEAD) };
         let most = allowance.min(moves_left) as u32;
         let (mut pairs, mut lowering, mut raising) = (u64::MAX, [0; 2], [0; 2]);
-        let (sum, worst) = self.tally(&position.board, |blocks, steps| {
+        let (sum, worst) = self.tally(&position.board, palette, |blocks, steps| {
             // A swap within one colour moves nothing.
             let (left, right) = (blocks & !(blocks >> 8), blocks >> 8 & !blocks);
             let moved = |rightwards, leftwards| {

@@ -62,8 +62,8 @@ fearless_simd::kernel!(
     fn cascade_by_deposit(_token: Avx2, board: Board) -> Board {
         use std::arch::x86_64::{_pdep_u64, _pext_u64};
         cascade(board, |Board([a, b, c, d]), kept| {
-            let heights = super::board::column_counts(kept).to_le_bytes();
-            let at_rest = u64::from_le_bytes(heights.map(|height| ((1_u16 << height) - 1) as u8));
+            let heights = super::board::column_counts(kept);
+            let at_rest = (0..8).map(|x| ((1 << (heights >> (8 * x) & 15)) - 1) << (8 * x)).sum();
             let fall = |plane| _pdep_u64(_pext_u64(plane, kept), at_rest);
             Board([fall(a), fall(b), fall(c), fall(d)])
         })

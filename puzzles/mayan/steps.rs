@@ -31,7 +31,7 @@ const COUNTS: u64 = 0x3c * FLOOR;
 const SLOT_BITS: u32 = 12;
 
 impl Steps {
-    /// For counts that are not all zero, a byte a column. They are worked out when first met, since
+    /// For counts of a byte a column. They are worked out when first met, since
     /// filling a table would take longer than most levels.
     #[inline(always)]
     pub fn of(counts: u64, columns: u8) -> Self {
@@ -65,7 +65,7 @@ impl Steps {
         let is_within = |counts: &[i32], steps: u32| {
             steps + 1 >= NEVER || can_arrange(&counts[..columns], blocks, 0, Across::default(), steps as i32)
         };
-        let fewest = (0..NEVER).find(|&steps| blocks >= 3 && is_within(&counts, steps)).unwrap_or(NEVER);
+        let fewest = (0..NEVER).find(|&steps| !(1..3).contains(&blocks) && is_within(&counts, steps)).unwrap_or(NEVER);
         let mut word = packed << 2 | u64::from(fewest).rotate_right(2);
         for from in (0..columns).filter(|&from| counts[from] > 0 && fewest < NEVER) {
             let left = (from.wrapping_sub(1), Effect::LeftLowers, Effect::LeftRaises);
@@ -122,6 +122,7 @@ mod tests {
     #[test]
     fn steps_reach_the_nearest_counts_that_could_vanish() {
         let cases = [
+            ([0, 0, 0, 0, 0], 0),
             ([0, 0, 3, 0, 0], 0),
             ([0, 1, 1, 1, 0], 0),
             ([0, 3, 1, 1, 0], 0),

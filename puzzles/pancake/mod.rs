@@ -155,7 +155,7 @@ impl<const ROOM: usize> Rank<Pancake<ROOM>> for Orders<ROOM> {
         self.1.rank(*stack)
     }
 
-    #[inline]
+    #[inline(always)]
     fn unrank(&self, index: u64) -> Option<[u8; ROOM]> {
         Some(self.0.stack(self.1.unrank(index)))
     }

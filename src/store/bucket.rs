@@ -39,21 +39,19 @@ unsafe impl<T: Send + Sync> Sync for Bucket<T> {}
 /// What [`Bucket::offer`] reads and writes in place of a step that it would skip.
 pub(super) struct Decoy<T> {
     read: T,
-    /// Never read, as it does not keep the invariant.
-    written: Bucket<T>,
+    written: MaybeUninit<T>,
 }
 
 impl<T> Decoy<T> {
     pub fn new(any: T) -> Self {
-        let slots = [const { UnsafeCell::new(MaybeUninit::uninit()) }; SLOTS];
-        Self { read: any, written: Bucket { tags: AtomicU64::new(0), slots } }
+        Self { read: any, written: MaybeUninit::uninit() }
     }
 }
 
-/// Hashes map to buckets in order, so growing streams through both tables.
+/// Hashes map to buckets in order of their high halves, so growing streams through both tables.
 #[inline(always)]
 pub(super) fn home(hash: u64, buckets: usize) -> usize {
-    ((u128::from(hash) * buckets as u128) >> 64) as usize
+    ((hash >> 32).wrapping_mul(buckets as u64) >> 32) as usize
 }
 
 /// The entries that so many buckets should hold: four fifths, so that probes soon meet one with room.
@@ -141,10 +139,13 @@ impl<T> Bucket<T> {
         if black_box(select_unpredictable(is_same, 0, candidates)) != 0 {
             candidates = self.find(hash, |held| held == entry).is_some().into();
         }
-        let is_added = candidates | (count(tags) as u64 + 1) >> 3 == 0;
-        let target = select_unpredictable(is_added, self, &mut decoy.written);
-        target.slots[select_unpredictable(is_added, count(tags), 0)].get_mut().write(entry.clone());
-        *target.tags.get_mut() = with_entry(tags, hash);
+        // The free slot is written in any case, as later loads wait until they know where stores go.
+        let has_room = count(tags) < SLOTS;
+        let free = self.slots.as_mut_ptr().cast::<MaybeUninit<T>>().wrapping_add(count(tags));
+        // SAFETY: it is the decoy, or the first slot that holds nothing.
+        unsafe { (*select_unpredictable(has_room, free, &raw mut decoy.written)).write(entry.clone()) };
+        let is_added = (candidates == 0) & has_room;
+        *self.tags.get_mut() = select_unpredictable(is_added, with_entry(tags, hash), tags);
         (is_added, (candidates == 0) != is_added)
     }
 

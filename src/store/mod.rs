@@ -2,11 +2,11 @@
 
 #[allow(unsafe_code)]
 mod bucket;
-mod bursts;
 mod dense_index;
 mod frontier;
 #[allow(unsafe_code)]
 mod pages;
+mod probe;
 mod queue;
 mod table;
 mod trail;
@@ -16,12 +16,12 @@ mod visited;
 
 use std::hash::Hash;
 
-pub(crate) use bursts::in_bursts;
 pub(crate) use dense_index::DenseIndex;
 pub(crate) use frontier::{Layer, Piece, Run};
 #[cfg(feature = "cli")]
 pub(crate) use pages::return_freed_memory_promptly;
-pub(crate) use pages::{prefetch, prefetch_all, prefetch_owned};
+pub(crate) use pages::{prefetch, prefetch_owned, reclaim_owned};
+pub(crate) use probe::{Probe, fetched, ones};
 pub(crate) use queue::{Open, OpenList};
 pub(crate) use table::{Table, Vacancy};
 pub(crate) use trail::{Link, Segment, Trail};

@@ -141,17 +141,40 @@ pub(crate) fn return_freed_memory_promptly() {
     }
 }
 
-/// Starts loading what a value owns. A slice of integers shows a hasher its address, unread.
+/// Starts loading what a value owns.
 #[inline(always)]
 pub(crate) fn prefetch_owned<T: Hash>(value: &T) {
-    struct Fetcher;
+    for_each_block(value, prefetch);
+}
 
-    impl Hasher for Fetcher {
+/// As [`prefetch_owned`], and also takes the memory from other cores that have read it.
+#[inline(always)]
+pub(crate) fn reclaim_owned<T: Hash>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        static HAS_PREFETCHW: std::sync::LazyLock<bool> =
+            std::sync::LazyLock::new(|| std::arch::x86_64::__cpuid(0x8000_0001).ecx >> 8 & 1 == 1);
+        if *HAS_PREFETCHW {
+            // SAFETY: the processor has the instruction, and a prefetch neither faults nor reads.
+            return for_each_block(value, |block| unsafe {
+                std::arch::asm!("prefetchw [{}]", in(reg) block, options(nostack, readonly, preserves_flags));
+            });
+        }
+    }
+    prefetch_owned(value);
+}
+
+/// A slice of integers shows a hasher its address, unread.
+#[inline(always)]
+fn for_each_block<T: Hash>(value: &T, visit: impl Fn(*const u8)) {
+    struct Visitor<F>(F);
+
+    impl<F: Fn(*const u8)> Hasher for Visitor<F> {
         #[inline(always)]
         fn write(&mut self, bytes: &[u8]) {
             // Anything so short is a copy of one field.
             if bytes.len() > 8 {
-                prefetch(bytes.as_ptr());
+                self.0(bytes.as_ptr());
             }
         }
 
@@ -161,16 +184,14 @@ pub(crate) fn prefetch_owned<T: Hash>(value: &T) {
     }
 
     if std::mem::needs_drop::<T>() {
-        value.hash(&mut Fetcher);
+        value.hash(&mut Visitor(visit));
     }
 }
 
-/// Starts loading a list that another core has written. The processor's own prefetching does not run
-/// far enough ahead for that.
-#[inline]
-pub(crate) fn prefetch_all<T>(items: &[T]) {
-    let start = items.as_ptr().cast::<u8>();
-    (0..size_of_val(items)).step_by(CACHE_LINE).for_each(|offset| prefetch(start.wrapping_add(offset)));
+/// Starts loading `len` consecutive values. The addresses need not be valid.
+#[inline(always)]
+pub(super) fn prefetch_run<T>(start: *const T, len: usize) {
+    (0..len * size_of::<T>()).step_by(CACHE_LINE).for_each(|byte| prefetch(start.cast::<u8>().wrapping_add(byte)));
 }
 
 /// Starts loading the first cache lines of a value. The address need not be valid.

@@ -145,10 +145,11 @@ impl<'a, K: Eq + Hash + Send + Sync> Transpositions<'a, K> {
             0 => size_of::<Bucket<Visit<K>>>() * (search.grain() / 1024).clamp(1, 16),
             1..0x2_0000 => 4 * old_bytes,
             0x2_0000..0x8_0000 => 2 * old_bytes,
-            _ => (2 * old_bytes).next_multiple_of(HUGE_PAGE),
+            0x8_0000..0x100_0000 => (2 * old_bytes).next_multiple_of(HUGE_PAGE),
+            _ => (old_bytes + old_bytes / 2).next_multiple_of(HUGE_PAGE),
         };
         let heap_room = self.heap_room.max(3 * heap_bytes);
-        // Both tables live while the entries move.
+        // Both tables may live while the entries move.
         let more = new_bytes + heap_room - self.heap_room;
         let may_grow = old_bytes.max(new_bytes) + heap_room <= self.most_bytes && search.can_spare(more);
         if may_grow && self.lease.add(more).is_ok() {
@@ -169,13 +170,20 @@ impl<'a, K: Eq + Hash + Send + Sync> Transpositions<'a, K> {
 
     fn move_to(&mut self, grown: Pages<Bucket<Visit<K>>>) -> Result<(), Limit> {
         let mut old = std::mem::replace(&mut self.buckets, grown);
-        let moved = Self::sift(&mut old, self.lease.search(), |visit, _| {
-            let hash = hash(&visit.key);
-            Self::probe(&self.buckets, hash).find(|bucket| !bucket.is_full())?.try_push(hash, visit);
-            None
+        let (search, len) = (self.lease.search(), old.len());
+        // The old pages are given back in waves, and the system hands them out again for the new table.
+        let wave = (2 * search.threads() * HUGE_PAGE).div_ceil(size_of::<Bucket<Visit<K>>>());
+        let moved = (0..len).step_by(wave).try_for_each(|from| {
+            old.discard(from);
+            let moved = Self::sift(&mut old[from..len.min(from + wave)], search, |visit, _| {
+                let hash = hash(&visit.key);
+                Self::probe(&self.buckets, hash).find(|bucket| !bucket.is_full())?.try_push(hash, visit);
+                None
+            });
+            moved.map(drop)
         });
         drop_entries(&mut old);
-        moved.map(drop)
+        moved
     }
 
     /// Drops the deeper half of the entries, which save the least work.

@@ -1,8 +1,10 @@
 //! Two bits for each index of a dense rank, which any thread may read and mark.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::pages::Pages;
+use crate::cpu::fastest;
 use crate::search::{Lease, Limit, Search};
 
 /// Marks only ever gain bits, so threads need no more than an atomic or. An index has a bit in each
@@ -81,6 +83,21 @@ impl<'a> TwoBits<'a> {
         Selection { word, bits: mark.holders(self.words[word].load(Relaxed)) }
     }
 
+    /// Takes words from the front of `words` while `out` has room for a whole one, lists their indices
+    /// that have this mark, and counts those.
+    pub fn list(&self, words: &mut Range<usize>, mark: Mark, out: &mut [u64]) -> usize {
+        fastest!({
+            let (mut len, mut left) = (0, words.clone());
+            while let Some(room) = out[len..].first_chunk_mut()
+                && let Some(word) = left.next()
+            {
+                len += self.select(word, mark).list(room);
+            }
+            *words = left;
+            len
+        })
+    }
+
     /// Adds a mark to all selected indices.
     #[inline(always)]
     pub fn mark_all(&self, Selection { word, bits }: Selection, mark: Mark) {
@@ -106,7 +123,7 @@ impl<'a> TwoBits<'a> {
         let mut tasks: Vec<_> = stretches.map(|(words, first)| (words, first, 0)).collect();
         // With the words to itself, a task needs no atomic access, and its loops become vector code.
         search.for_each(&mut tasks, &|(words, first, total)| {
-            for (words, first) in words.chunks_mut(BLOCK).zip((*first..).step_by(BLOCK)) {
+            fastest!(for (words, first) in words.chunks_mut(BLOCK).zip((*first..).step_by(BLOCK)) {
                 let (mut children, mut count) = ([0; BLOCK], 0);
                 for plane in planes {
                     children.iter_mut().zip(&plane.words[first..]).for_each(|(all, own)| *all |= own);
@@ -118,7 +135,7 @@ impl<'a> TwoBits<'a> {
                     count += new.count_ones();
                 }
                 *total += u64::from(count);
-            }
+            });
             Ok(())
         })?;
         Ok(tasks.iter().map(|&(.., total)| total).sum())
@@ -167,16 +184,13 @@ impl Selection {
         std::iter::from_fn(move || (self.bits != 0).then(|| self.take_first()))
     }
 
-    /// Writes the indices at the front of `out`, which has room for a whole word's, and counts them.
-    /// Four at a time, whether or not there are so many, spares most words a mispredicted branch.
+    /// Writes the indices at the front of `out`, and counts them. Four at a time, whether or not there
+    /// are so many, spares most words a mispredicted branch.
     #[inline(always)]
-    pub fn list(mut self, out: &mut [u64]) -> usize {
-        let mut len = 0;
-        for four in out[..TwoBits::PER_WORD as usize].as_chunks_mut::<4>().0 {
-            for index in four {
-                len += usize::from(self.bits != 0);
-                *index = self.take_first();
-            }
+    fn list(mut self, out: &mut [u64; TwoBits::PER_WORD as usize]) -> usize {
+        let len = self.bits.count_ones() as usize;
+        for four in out.as_chunks_mut::<4>().0 {
+            four.fill_with(|| self.take_first());
             if self.bits == 0 {
                 break;
             }
@@ -186,7 +200,7 @@ impl Selection {
 
     #[inline(always)]
     fn take_first(&mut self) -> u64 {
-        let bit = (u64::from(self.bits) | 1 << 32).trailing_zeros();
+        let bit = self.bits.trailing_zeros();
         self.bits &= self.bits.wrapping_sub(1);
         self.word as u64 * TwoBits::PER_WORD + u64::from(bit)
     }

@@ -7,22 +7,29 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bitvec::prelude::{BitSlice, Lsb0};
 
-use super::bursts::in_bursts;
-use super::pages::{Pages, prefetch};
-use super::{Table, hash, shard_of};
+use super::pages::{Pages, prefetch, prefetch_owned};
+use super::{Probe, Table, fetched, hash, ones, shard_of};
 use crate::heap;
 use crate::search::{Lease, Limit, Search};
 
 /// Keys that are offered to one shard together.
 pub(crate) struct Bin<K> {
-    pub keys: Vec<K>,
-    /// The positions of those that were new, in no order.
-    pub new: Vec<u32>,
+    pub probes: Vec<Probe<K>>,
+    /// A bit for each.
+    pub is_new: Vec<u64>,
+}
+
+impl<K> Bin<K> {
+    /// The positions of the keys that were new, 64 keys at a time.
+    #[inline(always)]
+    pub fn granted(&self) -> impl Iterator<Item = impl Iterator<Item = usize>> {
+        (0..).step_by(64).zip(&self.is_new).map(|(first, &bits)| ones(bits).map(move |at| first + at))
+    }
 }
 
 impl<K> Default for Bin<K> {
     fn default() -> Self {
-        Self { keys: Vec::new(), new: Vec::new() }
+        Self { probes: Vec::new(), is_new: Vec::new() }
     }
 }
 
@@ -38,46 +45,49 @@ pub(crate) enum Forecast {
 pub(crate) trait Visited: Send + Sync + Sized {
     type Key: Send + Sync;
 
-    /// A key's hash or rank, which the other methods and [`shard_of`] take.
+    /// A key's hash or rank, which [`Probe::new`] and [`shard_of`] take.
     fn code(key: &Self::Key) -> u64;
 
-    fn prefetch(&self, code: u64);
+    fn prefetch(&self, probe: &Probe<Self::Key>);
 
-    fn contains(&self, code: u64, key: &Self::Key) -> bool;
+    fn contains(&self, probe: &Probe<Self::Key>) -> bool;
 
     /// Lets it grow in fewer steps.
     fn expect(&mut self, forecast: Forecast) -> Result<(), Limit>;
 
     /// Adds a key, and says whether it is new.
-    fn insert(&mut self, code: u64, key: &Self::Key) -> Result<bool, Limit>;
+    fn insert(&mut self, probe: &Probe<Self::Key>) -> Result<bool, Limit>;
 
     /// Adds a bin's keys in order, and notes which are new. The thread that made them drops them.
-    fn admit(&mut self, bin: &mut Bin<Self::Key>) -> Result<(), Limit> {
-        admit_singly(self, bin)
-    }
+    fn admit(&mut self, bin: &mut Bin<Self::Key>) -> Result<(), Limit>;
 
     /// Shares the contents among `count` shards, by [`shard_of`].
     fn split(self, count: usize) -> Result<Vec<Self>, Limit>;
 }
 
+/// Sets the bits of the probes that `insert` accepts.
 #[inline(always)]
-fn admit_singly<V: Visited>(shard: &mut V, Bin { keys, new }: &mut Bin<V::Key>) -> Result<(), Limit> {
-    new.resize(keys.len(), 0);
-    let mut added = 0;
-    in_bursts(
-        shard,
-        0..keys.len(),
-        |at| V::code(&keys[at]),
-        V::prefetch,
-        |shard, burst, codes| {
-            burst.zip(codes).try_for_each(|(at, &code)| {
-                new[added] = at as u32;
-                shard.insert(code, &keys[at]).map(|is_new| added += usize::from(is_new))
-            })
-        },
-    )?;
-    new.truncate(added);
+fn note_each<'p, K: 'p>(
+    probes: impl Iterator<Item = (usize, &'p Probe<K>)>,
+    is_new: &mut Vec<u64>,
+    mut insert: impl FnMut(usize, &Probe<K>) -> Result<bool, Limit>,
+) -> Result<(), Limit> {
+    let mut bits = 0;
+    is_new.clear();
+    for (at, probe) in probes {
+        bits |= u64::from(insert(at, probe)?) << (at % 64);
+        if at % 64 == 63 {
+            is_new.push(std::mem::take(&mut bits));
+        }
+    }
+    is_new.push(bits);
     Ok(())
+}
+
+/// The hash by which a table holds a key.
+#[inline(always)]
+fn table_hash<K: Hash>(key: &K) -> u64 {
+    Probe::new(hash(key), (), 0).hash()
 }
 
 /// Shards sit side by side, so each gets cache lines of its own.
@@ -98,20 +108,15 @@ impl<'a, K: Hash> KeySet<'a, K> {
     /// Makes room for `needed` more keys. If that takes growing, it at most doubles towards the forecast.
     #[inline(always)]
     fn reserve(&mut self, needed: usize) -> Result<(), Limit> {
-        if self.table.room() < needed {
-            self.reserve_if_spare(self.foreseen.saturating_sub(self.table.len()).min(self.table.len()))?;
-            self.table.reserve(needed, hash, &mut self.lease)?;
-        }
-        Ok(())
+        if self.table.room() < needed { self.grow(needed) } else { Ok(()) }
     }
 
-    #[inline]
-    fn reserve_if_spare(&mut self, extra: usize) -> Result<(), Limit> {
-        let Self { table, lease, .. } = self;
-        match table.room() < extra && lease.search().can_spare(table.grown_bytes(extra)) {
-            true => table.reserve(extra, hash, lease),
-            false => Ok(()),
-        }
+    #[cold]
+    fn grow(&mut self, needed: usize) -> Result<(), Limit> {
+        let Self { table, foreseen, lease } = self;
+        let ample = table.grown_bytes(foreseen.saturating_sub(table.len()).min(table.len()).max(needed));
+        let bytes = if lease.search().can_spare(ample) { ample } else { table.grown_bytes(needed) };
+        table.grow(bytes, table_hash, lease)
     }
 }
 
@@ -124,56 +129,65 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, hash: u64) {
-        self.table.prefetch(hash);
+    fn prefetch(&self, probe: &Probe<K>) {
+        self.table.prefetch(probe.hash());
     }
 
     #[inline(always)]
-    fn contains(&self, hash: u64, key: &K) -> bool {
-        self.table.find(hash, |held| held == key).is_ok()
+    fn contains(&self, probe: &Probe<K>) -> bool {
+        self.table.find(probe.hash(), |held| *held == probe.key).is_ok()
     }
 
     fn expect(&mut self, forecast: Forecast) -> Result<(), Limit> {
-        match forecast {
-            Forecast::About(extra) => self.reserve_if_spare(extra)?,
-            Forecast::AtMost(extra) => self.foreseen = self.table.len() + extra,
+        let Self { table, foreseen, lease } = self;
+        let (Forecast::About(extra) | Forecast::AtMost(extra)) = forecast;
+        *foreseen = table.len() + extra;
+        // The sooner it grows, the fewer keys move; but a forecast may be a fifth too high.
+        let is_sure = matches!(forecast, Forecast::About(_)) && extra - extra / 5 > table.room();
+        match is_sure && lease.search().can_spare(table.grown_bytes(extra)) {
+            true => table.grow(table.grown_bytes(extra), table_hash, lease),
+            false => Ok(()),
         }
-        Ok(())
     }
 
     #[inline(always)]
-    fn insert(&mut self, code: u64, key: &K) -> Result<bool, Limit> {
+    fn insert(&mut self, probe: &Probe<K>) -> Result<bool, Limit> {
         self.reserve(1)?;
-        let Err(vacancy) = self.table.find(code, |held| held == key) else { return Ok(false) };
+        let Err(vacancy) = self.table.find(probe.hash(), |held| *held == probe.key) else { return Ok(false) };
         if needs_drop::<K>() {
-            self.lease.add(heap::estimate(key))?;
+            self.lease.add(heap::estimate(&probe.key))?;
         }
-        self.table.fill(vacancy, code, key.clone());
+        self.table.fill(vacancy, probe.hash(), probe.key.clone());
         Ok(true)
     }
 
-    fn admit(&mut self, bin: &mut Bin<K>) -> Result<(), Limit> {
-        // Copying and comparing such a key cost more than the branches that would be saved.
-        if needs_drop::<K>() || size_of::<K>() > 32 {
-            return admit_singly(self, bin);
-        }
-        bin.new.clear();
-        // In the first-level cache, a batch would not repay its setting up.
+    fn admit(&mut self, Bin { probes, is_new }: &mut Bin<K>) -> Result<(), Limit> {
+        // In the first-level cache there is no miss to overlap.
         if self.table.bytes() < 2 * self.lease.search().grain() {
-            self.reserve(bin.keys.len().min(256))?;
-            for (at, key) in (0..).zip(&bin.keys) {
-                if self.insert(hash(key), key)? {
-                    bin.new.push(at);
-                }
-            }
-            return Ok(());
+            self.reserve(probes.len().min(256))?;
+            return note_each(probes.iter().enumerate(), is_new, |_, probe| self.insert(probe));
         }
+        // Copying and comparing such a key cost more than the branches that a batch would save.
+        if needs_drop::<K>() || size_of::<K>() > 32 {
+            let fetch = self.table.fetcher();
+            return note_each(fetched(probes, |probe| fetch(probe.hash())), is_new, |at, probe| {
+                if let Some(coming) = probes.get(at + 32).filter(|_| needs_drop::<K>()) {
+                    prefetch_owned(&coming.key);
+                    self.table.find(coming.hash(), |_| true).into_iter().for_each(prefetch_owned);
+                }
+                self.insert(probe)
+            });
+        }
+        is_new.resize(probes.len().div_ceil(64), 0);
         let mut from = 0;
-        while from < bin.keys.len() {
+        while from < probes.len() {
             // Most keys may be old, so the table grows only once it is nearly full.
-            self.reserve((bin.keys.len() - from).min(self.table.len() / 256 + 16))?;
-            let to = bin.keys.len().min(from + self.table.room());
-            self.table.insert_all(&bin.keys, from..to, &mut bin.new);
+            self.reserve((probes.len() - from).min(self.table.len() / 256 + 64))?;
+            let to = match from + self.table.room() {
+                end if end < probes.len() => end - end % 64,
+                _ => probes.len(),
+            };
+            self.table.insert_all(&probes[from..to], &mut is_new[from / 64..to.div_ceil(64)]);
             from = to;
         }
         Ok(())
@@ -182,15 +196,16 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {
         let search = self.lease.search();
         let mut shards: Vec<_> = (0..count).map(|_| Self::new(search)).collect();
-        for shard in &mut shards {
-            // Keys arrive in hash order, and would pile up at the front of a small table.
-            shard.table.reserve(self.table.len() / count * 9 / 8, hash, &mut shard.lease)?;
-        }
+        // Keys arrive in hash order, and would pile up at the front of a small table.
+        shards.iter_mut().try_for_each(|shard| shard.reserve(self.table.len() / count * 9 / 8))?;
         self.table.drain(
             || search.check().map(drop),
             |key| {
-                let hash = hash(&key);
-                shards[shard_of(hash, count)].insert(hash, &key).map(drop)
+                let shard = &mut shards[shard_of(hash(&key), count)];
+                shard.reserve(1)?;
+                shard.lease.add(heap::estimate(&key))?;
+                shard.table.insert_new(table_hash(&key), key);
+                Ok(())
             },
         )?;
         Ok(shards)
@@ -225,12 +240,12 @@ impl Visited for RankSet<'_> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, rank: u64) {
+    fn prefetch(&self, &Probe { key: rank, .. }: &Probe<u64>) {
         prefetch(self.0.0.as_ptr().wrapping_add(rank as usize / 64));
     }
 
     #[inline(always)]
-    fn contains(&self, rank: u64, _: &u64) -> bool {
+    fn contains(&self, &Probe { key: rank, .. }: &Probe<u64>) -> bool {
         self.bits()[rank as usize]
     }
 
@@ -239,12 +254,18 @@ impl Visited for RankSet<'_> {
     }
 
     #[inline(always)]
-    fn insert(&mut self, rank: u64, _: &u64) -> Result<bool, Limit> {
+    fn insert(&mut self, &Probe { key: rank, .. }: &Probe<u64>) -> Result<bool, Limit> {
         // No other shard writes this word, so it needs no locked instruction.
         let (word, bit) = (&self.0.0[rank as usize / 64], 1 << (rank % 64));
         let before = word.load(Relaxed);
         word.store(before | bit, Relaxed);
         Ok(before & bit == 0)
+    }
+
+    fn admit(&mut self, Bin { probes, is_new }: &mut Bin<u64>) -> Result<(), Limit> {
+        let words = self.0.0.as_ptr();
+        let fetch = |probe: &Probe<u64>| prefetch(words.wrapping_add(probe.key as usize / 64));
+        note_each(fetched(probes, fetch), is_new, |_, probe| self.insert(probe))
     }
 
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {
@@ -256,23 +277,23 @@ impl Visited for RankSet<'_> {
 mod tests {
     use super::*;
     use crate::search::Limits;
-    use crate::store::bursts::BURST;
+    use crate::store::probe::AHEAD;
 
     /// Offers bins of keys, most of them repeated, to a set and then to its shards.
     fn agrees_with_a_hash_set<V: Visited>(mut set: V, key: impl Fn(u64) -> V::Key) {
         const KEYS: u64 = 20_000;
         let (mut random, mut model) = (fastrand::Rng::with_seed(1), std::collections::HashSet::new());
-        for len in [0, 1, 100, BURST, 300, 5_000, 1, 10_000] {
+        for len in [0, 1, 100, AHEAD, 300, 5_000, 1, 10_000] {
             let numbers: Vec<_> = (0..len).map(|_| random.u64(..KEYS)).collect();
-            let mut bin = Bin { keys: numbers.iter().map(|&n| key(n)).collect(), new: vec![7] };
+            let probes = (0..).zip(&numbers).map(|(at, &n)| Probe::new(V::code(&key(n)), key(n), at));
+            let mut bin = Bin { probes: probes.collect(), is_new: vec![7] };
             set.admit(&mut bin).unwrap();
-            bin.new.sort_unstable();
-            assert!(bin.new.into_iter().eq((0..len as u32).filter(|&at| model.insert(numbers[at as usize]))));
+            assert!(bin.granted().flatten().eq((0..len).filter(|&at| model.insert(numbers[at]))));
         }
         let shards = set.split(3).unwrap();
         for n in 0..KEYS {
             let code = V::code(&key(n));
-            assert_eq!(shards[shard_of(code, 3)].contains(code, &key(n)), model.contains(&n));
+            assert_eq!(shards[shard_of(code, 3)].contains(&Probe::new(code, key(n), 0)), model.contains(&n));
         }
     }
 

@@ -62,9 +62,10 @@ impl<K: Eq + Hash + Send + Sync> Duplicates<K> {
         }));
         let mut kept = first;
         for (at, (hash, key)) in (first..).zip(self.keys.drain(..)) {
-            let is_admitted = table.admit(hash, key, depth, stamp, &mut self.added);
-            nodes.swap(kept, at);
-            kept += usize::from(is_admitted);
+            if table.admit(hash, key, depth, stamp, &mut self.added) {
+                nodes.swap(kept, at);
+                kept += 1;
+            }
         }
         self.lookups += (nodes.len() - first) as u64;
         self.hits += (nodes.len() - kept) as u64;

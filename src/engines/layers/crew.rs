@@ -17,7 +17,7 @@ use super::{Found, Halt, Hand, Identity, Layers, Rules, Spot};
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Meter, Search};
-use crate::store::{Bin, Layer, Piece, Segment, Visited, prefetch_all};
+use crate::store::{Bin, Layer, Piece, Segment, Visited};
 
 const SHARES_EACH: usize = 3;
 /// A worker with nothing to do stays awake for about as long as waking it would take.
@@ -242,7 +242,6 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
 
     fn admit(&self, offer: Offer<I::Key>, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Limit> {
         let Offer { parents, from: (sender, share), mut bin } = offer;
-        prefetch_all(&bin.keys);
         worker.shard.admit(&mut bin)?;
         worker.turn = parents.end;
         _ = self.post[sender].send(Letter::Verdict { share, shard: worker.number, bin });
@@ -251,9 +250,9 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
 
     fn gather(&self, share: usize, first_parent: usize, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
         let (share, stale) = (&mut worker.hand.shares[share], &mut worker.hand.stale);
-        share.bins.iter().for_each(|bin| prefetch_all(&bin.new));
-        let mut piece = Piece { states: Vec::with_capacity(share.granted()), maker: worker.number, ..Piece::default() };
-        let mut segment = self.keeps_paths.then(|| Segment::with_capacity(share.granted()));
+        let granted = share.list_granted();
+        let mut piece = Piece { states: Vec::with_capacity(granted), maker: worker.number, ..Piece::default() };
+        let mut segment = self.keeps_paths.then(|| Segment::with_capacity(granted));
         let number = self.nodes.start + first_parent as u64;
         share.gather(self.rules.walk.puzzle, number, &mut piece, segment.as_mut(), stale);
         let spotted = (self.spot)(&piece.states);

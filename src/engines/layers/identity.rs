@@ -1,23 +1,26 @@
 //! The ways in which a breadth-first search tells states apart.
 
+use std::hash::Hash;
+
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Search};
-use crate::store::{KeySet, RankSet, Visited};
+use crate::store::{KeySet, Probe, RankSet, Visited};
 
 pub(crate) trait Identity<P: Puzzle>: Send + Sync {
-    type Key: Send + Sync;
+    type Key: Hash + Send + Sync;
     type Set<'a>: Visited<Key = Self::Key>;
 
     fn empty_set<'a>(&self, search: &'a Search) -> Result<Self::Set<'a>, Limit>;
 
     fn key(&self, puzzle: &P, state: &P::State) -> Self::Key;
 
-    /// The code and key by which the set knows a state.
+    /// The state's code, which picks its shard, and its probe.
     #[inline(always)]
-    fn identify(&self, puzzle: &P, state: &P::State) -> (u64, Self::Key) {
+    fn identify(&self, puzzle: &P, state: &P::State, ticket: u32) -> (u64, Probe<Self::Key>) {
         let key = self.key(puzzle, state);
-        (Self::Set::code(&key), key)
+        let code = Self::Set::code(&key);
+        (code, Probe::new(code, key, ticket))
     }
 }
 

@@ -17,7 +17,7 @@ use share::{Share, Stale, Tally};
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Meter, MovesOnly, Search, Solution, Walk};
-use crate::store::{Bin, Forecast, Layer, Piece, Segment, Trail, Visited, in_bursts, shard_of};
+use crate::store::{Bin, Forecast, Layer, Piece, Probe, Segment, Trail, Visited, fetched, shard_of};
 
 /// The bytes of a piece that a lone thread fills.
 const PIECE_BYTES: usize = 1 << 16;
@@ -112,8 +112,8 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let mut layer = Layer::default();
         let mut roots = SmallVec::new();
         for start in starts {
-            let (code, key) = rules.identity.identify(rules.walk.puzzle, start);
-            if rules.walk.fresh_estimate(start) != DEAD && seen.insert(code, &key)? {
+            let (_, probe) = rules.identity.identify(rules.walk.puzzle, start, 0);
+            if rules.walk.fresh_estimate(start) != DEAD && seen.insert(&probe)? {
                 layer.open.states.push(start.clone());
                 roots.push(start);
             }
@@ -173,13 +173,18 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         self.layer().len() as f64 / self.last.expanded as f64
     }
 
+    /// Growth that is slowing will slow as much again.
+    fn expected_growth(&self) -> f64 {
+        self.growth() * (self.growth() / self.last_growth).min(1.0)
+    }
+
     fn expected_children(&self) -> u64 {
         (self.growth() * self.last.offered as f64) as u64
     }
 
     /// Waking a thread, and moving the search's memory to its cache, take several grains to repay.
     fn threads_for(&self, children: u64) -> usize {
-        let grains = if self.seen.len() == 1 { 8 } else { 2 };
+        let grains = if self.seen.len() == 1 { 4 } else { 2 };
         if children >= grains * self.meter.grain() { self.search.threads() } else { 1 }
     }
 
@@ -194,10 +199,8 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     }
 
     fn expand(&mut self, forecast: fn(usize) -> Forecast, spot: Spot<P::State>) -> Result<Option<u64>, Limit> {
-        // Growth that is slowing will slow as much again.
-        let growth = self.growth() * (self.growth() / self.last_growth).min(1.0);
         let (search, children) = (self.search, self.expected_children());
-        let nodes = children.min((growth * self.layer().len() as f64) as u64) as usize;
+        let nodes = children.min((self.expected_growth() * self.layer().len() as f64) as u64) as usize;
         self.last_growth = self.growth();
         let is_shared = self.threads_for(children) > 1 && search.crew() > 1;
         if is_shared && self.seen.len() == 1 {
@@ -241,12 +244,13 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         while layer.len() > 0 {
             share.stage(rules, (layer, *depth), most, stale, meter)?;
             seen.iter_mut().zip(&mut share.bins).try_for_each(|(shard, bin)| shard.admit(bin))?;
-            if found.layer.open.bytes() >= PIECE_BYTES && found.layer.open.is_short_of(share.granted()) {
+            let len = share.list_granted();
+            if found.layer.open.bytes() >= PIECE_BYTES && found.layer.open.is_short_of(len) {
                 found.begin_piece(PIECE_BYTES.div_ceil(size_of::<P::State>().max(1)));
             }
             let (piece, segment) = (&mut found.layer.open, found.trail.as_mut().map(|trail| &mut trail.open));
             let before = piece.states.len();
-            let len = share.gather(rules.walk.puzzle, first_node + tally.expanded, piece, segment, stale);
+            share.gather(rules.walk.puzzle, first_node + tally.expanded, piece, segment, stale);
             let spotted = spot(&piece.states[before..]);
             tally.add(share.tally);
             layer.pass(share.tally.expanded as usize, |piece| stale.extend(piece.states));
@@ -255,18 +259,15 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         Ok(tally)
     }
 
-    fn keys_of(&self, states: &[P::State]) -> Vec<I::Key> {
-        states.iter().map(|state| self.rules.identity.key(self.rules.walk.puzzle, state)).collect()
+    fn probes(&self, states: &[P::State]) -> impl Iterator<Item = (u64, Probe<I::Key>)> {
+        states.iter().map(|state| self.rules.identity.identify(self.rules.walk.puzzle, state, 0))
     }
 
     /// The position of the first of `states` that has been seen.
     pub fn first_seen(&self, states: &[P::State]) -> Option<usize> {
-        let (keys, shard) = (self.keys_of(states), |code| &self.seen[shard_of(code, self.seen.len())]);
-        let (code_of, fetch) = (|at| I::Set::code(&keys[at]), |(): &(), code| shard(code).prefetch(code));
-        let probed = in_bursts(&mut (), 0..keys.len(), code_of, fetch, |(), burst, codes| {
-            burst.zip(codes).try_for_each(|(at, &code)| if shard(code).contains(code, &keys[at]) { Err(at) } else { Ok(()) })
-        });
-        probed.err()
+        let seen = &self.seen[..];
+        let probes: Vec<_> = self.probes(states).map(|(code, probe)| (&seen[shard_of(code, seen.len())], probe)).collect();
+        fetched(&probes, |(shard, probe)| shard.prefetch(probe)).position(|(_, (shard, probe))| shard.contains(probe))
     }
 
     /// Forgets all states but those of the newest layer and of `previous`.
@@ -277,8 +278,8 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let kept = self.found.layer.runs(0..self.layer().len()).map(|run| run.states).chain([previous]);
         for states in kept.flat_map(|states| states.chunks(self.search.grain().div_ceil(16))) {
             self.meter.count(states.len() as u64)?;
-            let keys = self.keys_of(states);
-            self.seen[0].admit(&mut Bin { keys, new: Vec::new() })?;
+            let probes = self.probes(states).map(|(_, probe)| probe).collect();
+            self.seen[0].admit(&mut Bin { probes, is_new: Vec::new() })?;
         }
         Ok(())
     }

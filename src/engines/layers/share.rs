@@ -7,7 +7,7 @@ use super::{Identity, Rules};
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Walk};
-use crate::store::{Bin, Layer, Link, Piece, Run, Segment, prefetch_owned, shard_of};
+use crate::store::{Bin, Layer, Link, Piece, Probe, Run, Segment, ones, prefetch_owned, reclaim_owned, shard_of};
 
 /// How early to fetch the memory that a state owns, which another core may hold.
 const PARENTS_AHEAD: usize = 8;
@@ -38,18 +38,19 @@ impl Tally {
 pub(super) struct Share<'a, P: Puzzle, K> {
     /// The children's keys, a bin for each shard. They are all that another thread reads.
     pub bins: Vec<Bin<K>>,
-    /// Which child each key of each bin came from, if there are several bins.
-    senders: Vec<Vec<u32>>,
+    stale_keys: Stale<K>,
     pub tally: Tally,
     children: Piece<P::State, P::Move>,
     /// Each child's parent, from the share's first, and its position among that parent's moves.
     origins: Vec<(u32, u32)>,
     /// One or zero for each child.
     is_new: Vec<u8>,
+    /// The positions of the children that proved new.
+    granted: Vec<u32>,
     lease: Lease<'a>,
 }
 
-impl<'a, P: Puzzle, K> Share<'a, P, K> {
+impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     /// Growing from nothing would cost a small search several allocations for each buffer.
     const FIRST_CAPACITY: usize = 40;
 
@@ -57,15 +58,16 @@ impl<'a, P: Puzzle, K> Share<'a, P, K> {
         Self {
             bins: (0..shards)
                 .map(|_| Bin {
-                    keys: Vec::with_capacity(Self::FIRST_CAPACITY),
-                    new: Vec::with_capacity(2 * Self::FIRST_CAPACITY),
+                    probes: Vec::with_capacity(Self::FIRST_CAPACITY),
+                    is_new: Vec::new(),
                 })
                 .collect(),
-            senders: vec![Vec::new(); if shards > 1 { shards } else { 0 }],
+            stale_keys: Stale::NONE,
             tally: Tally::EMPTY,
             children: Piece { states: Vec::with_capacity(Self::FIRST_CAPACITY), ..Piece::default() },
             origins: Vec::with_capacity(Self::FIRST_CAPACITY),
             is_new: Vec::new(),
+            granted: Vec::with_capacity(Self::FIRST_CAPACITY),
             lease,
         }
     }
@@ -115,7 +117,7 @@ impl<'a, P: Puzzle, K> Share<'a, P, K> {
         let least_cut = tally.least_cut.saturating_add(depth + 1);
         self.tally = Tally { load: tally.offered.max(load(children) as u64), least_cut, ..tally };
         // The keys are taken to own as much as the states.
-        let staged = origins.capacity() * (size_of::<K>() + 5 * size_of::<u32>());
+        let staged = origins.capacity() * (size_of::<Probe<K>>() + 4 * size_of::<u32>());
         lease.cover(children.bytes() + staged + if needs_drop::<K>() { children.heap_bytes } else { 0 })?;
         self.address(rules.walk.puzzle, &rules.identity);
         Ok(())
@@ -123,36 +125,49 @@ impl<'a, P: Puzzle, K> Share<'a, P, K> {
 
     /// Puts each child's key in the bin of its shard.
     fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I) {
-        let (bins, senders, children) = (&mut self.bins[..], &mut self.senders[..], &self.children.states);
-        bins.iter_mut().for_each(|bin| bin.keys.clear());
-        if let [only] = bins {
-            return only.keys.extend(children.iter().map(|child| identity.key(puzzle, child)));
-        }
-        for (bin, senders) in bins.iter_mut().zip(&mut *senders) {
+        let Self { bins, children, stale_keys, .. } = self;
+        let is_shared = bins.len() > 1;
+        for Bin { probes, .. } in &mut *bins {
+            let len = probes.len();
+            stale_keys.extend(probes.drain(..).map(|probe| probe.key));
             // Another core has read these lines. A fill takes them back many times faster than the
             // scattered writes below would.
-            bin.keys.spare_capacity_mut()[..senders.len()].fill_with(MaybeUninit::zeroed);
-            senders.clear();
-        }
-        let (shards, mut addressed) = (bins.len(), Vec::with_capacity(64));
-        for (first, children) in (0..).step_by(64).zip(children.chunks(64)) {
-            // In one loop, each write would wait for the hash that says where the one before goes.
-            let keys = children.iter().map(|child| identity.identify(puzzle, child));
-            addressed.extend(keys.map(|(code, key)| (shard_of(code, shards), key)));
-            for (at, (shard, key)) in (first..).zip(addressed.drain(..)) {
-                bins[shard].keys.push(key);
-                senders[shard].push(at);
+            if is_shared {
+                probes.spare_capacity_mut()[..len].fill_with(MaybeUninit::zeroed);
             }
         }
+        let probes = children.states.iter().enumerate().map(|(at, child)| {
+            stale_keys.drop_one();
+            identity.identify(puzzle, child, at as u32)
+        });
+        match &mut bins[..] {
+            [only] => only.probes.extend(probes.map(|(_, probe)| probe)),
+            bins => probes.for_each(|(code, probe)| bins[shard_of(code, bins.len())].probes.push(probe)),
+        }
+        stale_keys.0.truncate(children.states.len());
     }
 
-    /// How many children the shards found to be new.
-    pub fn granted(&self) -> usize {
-        self.bins.iter().map(|bin| bin.new.len()).sum()
+    /// Lists the children that the shards found to be new, and returns how many there are.
+    pub fn list_granted(&mut self) -> usize {
+        let Self { bins, is_new, granted, origins, .. } = self;
+        granted.clear();
+        if let [only] = &bins[..] {
+            only.granted().for_each(|some| granted.extend(some.map(|at| at as u32)));
+            return granted.len();
+        }
+        is_new.clear();
+        is_new.resize(origins.len().next_multiple_of(64), 0);
+        for bin in bins {
+            bin.granted().flatten().for_each(|at| is_new[bin.probes[at].ticket as usize] = 1);
+        }
+        for (first, flags) in (0..).step_by(64).zip(is_new.as_chunks().0) {
+            granted.extend(ones(packed(flags)).map(|at| first + at as u32));
+        }
+        granted.len()
     }
 
-    /// Appends the new children to `piece` in order, and their links to `segment`. `first_parent` is
-    /// the number of the first node that was expanded. Returns how many there were.
+    /// Appends the listed children to `piece` in order, and their links to `segment`. `first_parent` is
+    /// the number of the first node that was expanded.
     pub fn gather(
         &mut self,
         puzzle: &P,
@@ -160,12 +175,9 @@ impl<'a, P: Puzzle, K> Share<'a, P, K> {
         piece: &mut Piece<P::State, P::Move>,
         segment: Option<&mut Segment>,
         stale: &mut Stale<P::State>,
-    ) -> usize {
-        if self.bins.len() > 1 || !self.bins[0].new.is_sorted() {
-            self.sort_granted();
-        }
-        let Self { bins, children: Piece { states, lasts, .. }, origins, .. } = self;
-        let kept = bins[0].new.iter().map(|&at| at as usize);
+    ) {
+        let Self { granted, children: Piece { states, lasts, .. }, origins, .. } = self;
+        let kept = granted.iter().map(|&at| at as usize);
         if let Some(segment) = segment {
             let origins = kept.clone().map(|at| origins[at]);
             segment.extend(
@@ -183,41 +195,17 @@ impl<'a, P: Puzzle, K> Share<'a, P, K> {
         } else {
             piece.states.extend(kept.map(|at| states[at].clone()));
         }
-        bins[0].new.len()
-    }
-
-    /// Lists the new children of all bins in the first bin, in order.
-    fn sort_granted(&mut self) {
-        let Self { bins, senders, is_new, origins, .. } = self;
-        is_new.clear();
-        is_new.resize(origins.len().next_multiple_of(64), 0);
-        for (shard, bin) in bins.iter().enumerate() {
-            match senders.get(shard) {
-                Some(senders) => bin.new.iter().for_each(|&at| is_new[senders[at as usize] as usize] = 1),
-                None => bin.new.iter().for_each(|&at| is_new[at as usize] = 1),
-            }
-        }
-        let kept = &mut bins[0].new;
-        kept.clear();
-        for (first, flags) in (0..).step_by(64).zip(is_new.as_chunks().0) {
-            kept.extend(positions_of(flags).map(|at| first + at));
-        }
     }
 }
 
-/// The positions of the ones among 64 zeros and ones, with no branch on each.
+/// A bit for each of 64 zeros and ones.
 #[inline(always)]
-fn positions_of(flags: &[u8; 64]) -> impl Iterator<Item = u32> {
+fn packed(flags: &[u8; 64]) -> u64 {
     let eight_bits = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    let mut bits = flags.as_chunks().0.iter().rfold(0, |bits, flags| bits << 8 | eight_bits(flags));
-    (0..bits.count_ones()).map(move |_| {
-        let lowest = bits.trailing_zeros();
-        bits &= bits - 1;
-        lowest
-    })
+    flags.as_chunks().0.iter().rfold(0, |bits, flags| bits << 8 | eight_bits(flags))
 }
 
-/// States that wait to be dropped, one for each child that is built. An allocator is quickest at
+/// States or keys that wait to be dropped, one for each that is made. An allocator is quickest at
 /// handing back the block that this thread has just freed.
 pub(super) struct Stale<S>(Vec<S>);
 
@@ -235,7 +223,7 @@ impl<S: Hash> Stale<S> {
     fn drop_one(&mut self) {
         if needs_drop::<S>() {
             self.0.pop();
-            self.0.get(self.0.len().wrapping_sub(CHILDREN_AHEAD)).into_iter().for_each(prefetch_owned);
+            self.0.get(self.0.len().wrapping_sub(CHILDREN_AHEAD)).into_iter().for_each(reclaim_owned);
         }
     }
 }

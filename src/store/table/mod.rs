@@ -2,9 +2,12 @@
 
 mod batch;
 
+use std::hash::Hash;
+use std::mem::needs_drop;
+
 use super::bucket::{Bucket, SLOTS, capacity, drop_entries, home};
-use super::bursts::in_bursts;
-use super::pages::{HUGE_PAGE, Pages, prefetch};
+use super::pages::{HUGE_PAGE, Pages, prefetch, prefetch_owned};
+use super::probe::fetched;
 use crate::search::{Lease, Limit};
 
 /// Entries that are never removed. The caller supplies hashes and equality, and grows the table.
@@ -12,6 +15,8 @@ pub(crate) struct Table<T> {
     buckets: Pages<Bucket<T>>,
     len: usize,
     capacity: usize,
+    /// Whether most keys of the last batch were new.
+    is_filling: bool,
 }
 
 /// Where an absent entry belongs. It is good until the table next changes.
@@ -21,14 +26,14 @@ impl<T> Table<T> {
     const BUCKET: usize = size_of::<Bucket<T>>();
 
     pub const fn new() -> Self {
-        Self { buckets: Pages::empty(), len: 0, capacity: 0 }
+        Self { buckets: Pages::empty(), len: 0, capacity: 0, is_filling: true }
     }
 
     #[inline]
     fn of_bytes(bytes: usize) -> Result<Self, Limit> {
         let buckets = Pages::zeroed(bytes / Self::BUCKET)?;
         // It is sized for less, so that a search may run a little past a forecast without growing it.
-        Ok(Self { capacity: buckets.len() * SLOTS * 7 / 8, buckets, len: 0 })
+        Ok(Self { capacity: buckets.len() * SLOTS * 9 / 10, buckets, len: 0, is_filling: true })
     }
 
     pub fn len(&self) -> usize {
@@ -47,7 +52,14 @@ impl<T> Table<T> {
 
     #[inline(always)]
     pub fn prefetch(&self, hash: u64) {
-        prefetch(self.buckets.as_ptr().wrapping_add(home(hash, self.buckets.len())));
+        self.fetcher()(hash);
+    }
+
+    /// A [`prefetch`](Self::prefetch) that may be called while the table changes.
+    #[inline(always)]
+    pub fn fetcher(&self) -> impl Fn(u64) + use<T> {
+        let (start, len) = (self.buckets.as_ptr(), self.buckets.len());
+        move |hash| prefetch(start.wrapping_add(home(hash, len)))
     }
 
     #[inline(always)]
@@ -83,8 +95,8 @@ impl<T> Table<T> {
         self.fill(Vacancy(at), hash, entry);
     }
 
-    /// The size in bytes to which the table would grow to take `extra` more entries. Small tables
-    /// grow fast, as moving costs more than memory; large ones by a third, in whole huge pages.
+    /// The size in bytes to grow to for `extra` more entries. Small tables grow fast, as moving costs
+    /// more than memory; large ones by a third, in whole huge pages.
     pub fn grown_bytes(&self, extra: usize) -> usize {
         let needed = ((self.len + extra) * 5).div_ceil(4 * SLOTS) * Self::BUCKET;
         let bytes = needed.max(match self.bytes() {
@@ -94,22 +106,14 @@ impl<T> Table<T> {
         });
         if bytes < HUGE_PAGE / 2 { bytes } else { bytes.next_multiple_of(HUGE_PAGE) }
     }
+}
 
-    /// Makes room for `extra` entries. After [`Limit::Memory`] the table is as it was; after any
-    /// other error it has lost entries, and the search is over.
-    #[inline(always)]
-    pub fn reserve(
-        &mut self,
-        extra: usize,
-        hash_of: impl Fn(&T) -> u64,
-        lease: &mut Lease,
-    ) -> Result<(), Limit> {
-        if self.room() >= extra { Ok(()) } else { self.grow(extra, hash_of, lease) }
-    }
-
+impl<T: Hash> Table<T> {
+    /// Moves to a larger table. After [`Limit::Memory`] it is as it was; after any other error it has
+    /// lost entries, and the search is over.
     #[cold]
-    fn grow(&mut self, extra: usize, hash_of: impl Fn(&T) -> u64, lease: &mut Lease) -> Result<(), Limit> {
-        let (old_bytes, new_bytes) = (self.bytes(), self.grown_bytes(extra));
+    pub fn grow(&mut self, new_bytes: usize, hash_of: impl Fn(&T) -> u64, lease: &mut Lease) -> Result<(), Limit> {
+        let old_bytes = self.bytes();
         let overlap = if self.buckets.can_discard() { old_bytes.min(2 * HUGE_PAGE) } else { old_bytes };
         let added = new_bytes - old_bytes + overlap;
         lease.add(added)?;
@@ -139,9 +143,12 @@ impl<T> Table<T> {
                 self.buckets.discard(from);
                 pause()?;
             }
-            for bucket in self.buckets[from..].iter_mut().take(stretch) {
+            for at in from..self.buckets.len().min(from + stretch) {
+                if let Some(coming) = self.buckets.get_mut(at + 8).filter(|_| needs_drop::<T>()) {
+                    coming.sift(|entry| Some(entry).inspect(prefetch_owned));
+                }
                 let mut taken = Ok(());
-                bucket.sift(|entry| {
+                self.buckets[at].sift(|entry| {
                     taken = taken.and_then(|()| take(entry));
                     None
                 });
@@ -167,10 +174,13 @@ impl Table<u32> {
         let (mut index, mut meter) = (Self::of_bytes(bytes)?, lease.search().rehearsal());
         // Its probes are made singly, and each full bucket costs a branch.
         index.capacity = capacity(index.buckets.len());
-        in_bursts(&mut index, 0..len, hash_of, Self::prefetch, |index, burst, hashes| {
-            burst.zip(hashes).for_each(|(at, &hash)| index.insert_new(hash, at as u32));
-            meter.count(hashes.len() as u64)
-        })?;
+        let (fetch, mut hashes) = (index.fetcher(), Vec::new());
+        for first in (0..len).step_by(1 << 12) {
+            hashes.clear();
+            hashes.extend((first..len.min(first + (1 << 12))).map(&hash_of));
+            fetched(&hashes, |&hash| fetch(hash)).for_each(|(at, &hash)| index.insert_new(hash, (first + at) as u32));
+            meter.count(hashes.len() as u64)?;
+        }
         Ok(index)
     }
 }
@@ -184,20 +194,21 @@ impl<T> Drop for Table<T> {
 
 #[cfg(test)]
 mod tests {
-    use std::hash::{Hash, Hasher};
+    use std::hash::Hasher;
     use std::rc::Rc;
 
     use super::*;
     use crate::search::{Cancel, Limits, Search};
-    use crate::store::bursts::BURST;
-    use crate::store::hash;
+    use crate::store::{Probe, hash};
 
-    fn filled<T>(entries: impl Iterator<Item = T>, hash_of: impl Fn(&T) -> u64 + Copy) -> Table<T> {
+    fn filled<T: Hash>(entries: impl Iterator<Item = T>, hash_of: impl Fn(&T) -> u64 + Copy) -> Table<T> {
         let limits = Limits::default();
         let search = Search::new(&limits, 0);
         let (mut table, mut lease) = (Table::new(), search.lease());
         for entry in entries {
-            table.reserve(1, hash_of, &mut lease).unwrap();
+            if table.room() == 0 {
+                table.grow(table.grown_bytes(1), hash_of, &mut lease).unwrap();
+            }
             table.insert_new(hash_of(&entry), entry);
         }
         table
@@ -260,14 +271,16 @@ mod tests {
                 |_| Colliding { group: groups[random.usize(..group_count)], member: random.u32(1..=members) };
             let keys: Vec<_> = (0..700).map(key).collect();
             let (mut table, mut new) = (Table::of_bytes(1 << 13).unwrap(), Vec::new());
+            let probes: Vec<_> = (0..).zip(&keys).map(|(at, key)| Probe::new(hash(key), *key, at)).collect();
             for positions in [0..1, 1..150, 150..153, 153..700] {
-                table.insert_all(&keys, positions, &mut new);
+                let mut is_new = vec![0; positions.len().div_ceil(64)];
+                table.insert_all(&probes[positions.clone()], &mut is_new);
+                new.extend((0..).zip(positions).filter(|(at, _)| is_new[at / 64] >> (at % 64) & 1 == 1).map(|(_, at)| at));
             }
-            new.sort_unstable();
             let firsts = (0..keys.len()).filter(|&at| !keys[..at].contains(&keys[at]));
-            assert_eq!(new, firsts.map(|at| at as u32).collect::<Vec<_>>());
+            assert_eq!(new, firsts.collect::<Vec<_>>());
             assert_eq!(table.len(), new.len());
-            assert!(keys.iter().all(|key| table.find(hash(key), |held| held == key).is_ok()));
+            assert!(probes.iter().all(|probe| table.find(probe.hash(), |held| *held == probe.key).is_ok()));
         }
     }
 
@@ -275,7 +288,7 @@ mod tests {
     fn an_index_finds_each_position() {
         let limits = Limits::default();
         let search = Search::new(&limits, 0);
-        for len in [0, 1, BURST - 1, BURST, BURST + 1, 1000, 1 << 18] {
+        for len in [0, 1, 1000, 4095, 4096, 4097, 1 << 18] {
             let index = Table::index(len, 50, |at| hash(&at), &mut search.lease()).unwrap();
             assert!(index.len() == len && index.room() >= len + 50);
             assert!((0..len).all(|at| index.find(hash(&at), |&held| held as usize == at).is_ok()));
@@ -295,7 +308,7 @@ mod tests {
         };
         assert_eq!(Table::index(150_000, 0, hash_of, &mut search.lease()).err(), Some(Limit::Cancelled));
         let mut table = Table::<u64>::of_bytes(2 * HUGE_PAGE).unwrap();
-        assert_eq!(table.reserve(table.room() + 1, hash, &mut search.lease()), Err(Limit::Cancelled));
+        assert_eq!(table.grow(3 * HUGE_PAGE, hash, &mut search.lease()), Err(Limit::Cancelled));
     }
 
     #[test]
@@ -316,7 +329,7 @@ mod tests {
         for extra in [10_000, 30_000, 200_000, 1_000_000, 2_000_000] {
             let is_discarded = table.bytes() >= HUGE_PAGE && cfg!(target_os = "linux");
             let left = if is_discarded { table.bytes().min(2 * HUGE_PAGE) } else { table.bytes() };
-            table.reserve(extra, hash, &mut lease).unwrap();
+            table.grow(table.grown_bytes(extra), hash, &mut lease).unwrap();
             assert!(table.room() >= extra && table.bytes() < 2 * extra * size_of::<u64>() + HUGE_PAGE);
             let peak = table.bytes() + left;
             assert!((peak..peak + peak / 32).contains(&search.stats().memory), "{extra}");

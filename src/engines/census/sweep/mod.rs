@@ -127,17 +127,15 @@ impl<'a, P: Puzzle, R: Rank<P>> Sweep<'a, P, R> {
     #[inline(always)]
     fn in_batches(
         &self,
-        words: Range<usize>,
+        mut words: Range<usize>,
         mark: Mark,
         mut visit: impl FnMut(&[u64]) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
         const BATCH: usize = 256;
-        let (mut batch, mut len) = ([0; BATCH + TwoBits::PER_WORD as usize], 0);
-        for word in words.clone() {
-            len += self.marks.select(word, mark).list(&mut batch[len..]);
-            if len > BATCH || word + 1 == words.end {
-                visit(&batch[..std::mem::take(&mut len)])?;
-            }
+        let mut batch = [0; BATCH + TwoBits::PER_WORD as usize];
+        while !words.is_empty() {
+            let len = self.marks.list(&mut words, mark, &mut batch);
+            visit(&batch[..len])?;
         }
         Ok(())
     }

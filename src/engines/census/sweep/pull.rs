@@ -2,6 +2,7 @@
 //! in a census, when most children are old. It needs reversible moves.
 
 use super::{Chunk, Sweep};
+use crate::cpu::fastest;
 use crate::hints::Rank;
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::Limit;
@@ -13,19 +14,22 @@ impl<P: Puzzle, R: Rank<P>> Sweep<'_, P, R> {
         self.search.for_each(chunks, &|chunk| {
             let mut meter = self.search.meter();
             self.in_batches(chunk.range.clone(), Mark::Unseen, |indices| {
-                let indices = indices.iter().filter(|&&index| index < self.rank.size());
-                let unseen: Vec<_> =
-                    indices.filter_map(|&index| Some((index, self.rank.unrank(index)?))).collect();
-                for (index, state) in &unseen {
-                    let mut puller = Puller { sweep: self, layer, is_found: false, tried: 0 };
-                    self.puzzle.successors(state, &mut puller);
-                    if puller.is_found {
-                        self.marks.mark_own(Selection::only(*index), next);
-                        chunk.claimed += 1;
+                fastest!({
+                    let mut unseen = Vec::with_capacity(indices.len());
+                    for &index in indices.iter().filter(|&&index| index < self.rank.size()) {
+                        unseen.extend(self.rank.unrank(index).map(|state| (index, state)));
                     }
-                    meter.count(puller.tried)?;
-                }
-                Ok(())
+                    for (index, state) in &unseen {
+                        let mut puller = Puller { sweep: self, layer, is_found: false, tried: 0 };
+                        self.puzzle.successors(state, &mut puller);
+                        if puller.is_found {
+                            self.marks.mark_own(Selection::only(*index), next);
+                            chunk.claimed += 1;
+                        }
+                        meter.count(puller.tried)?;
+                    }
+                    Ok(())
+                })
             })
         })?;
         self.search.for_each(chunks, &|chunk| {

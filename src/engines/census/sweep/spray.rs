@@ -5,6 +5,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Chunk, Sweep};
+use crate::cpu::fastest;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Meter};
@@ -16,7 +17,7 @@ impl<P: Puzzle, R: Rank<P>> Sweep<'_, P, R> {
     pub(super) fn is_worth_spraying(&self, threads: usize) -> bool {
         let (words, more_planes) = (self.marks.words(), threads.saturating_sub(self.planes.len()));
         // The merge reads every word of every plane, however small the layer is.
-        let repays_merging = self.listed.is_none() && self.len > (words * threads / 16) as u64;
+        let repays_merging = self.listed.is_none() && self.len > (words * threads / 64) as u64;
         let fits = || 4 * words <= LARGEST_PLANE && self.search.can_spare(4 * words * more_planes);
         !self.has_free_moves && repays_merging && fits()
     }
@@ -32,9 +33,7 @@ impl<P: Puzzle, R: Rank<P>> Sweep<'_, P, R> {
             // Old bits would do no harm, but this also takes the plane back from the cores that read it.
             plane.clear();
             while let Some(chunk) = chunks.get(turn.fetch_add(1, Relaxed)) {
-                self.in_batches(chunk.range.clone(), layer, |parents| {
-                    self.spray_from(parents, plane, &mut meter)
-                })?;
+                self.in_batches(chunk.range.clone(), layer, |parents| self.spray_from(parents, plane, &mut meter))?;
             }
             Ok(())
         })?;
@@ -45,17 +44,22 @@ impl<P: Puzzle, R: Rank<P>> Sweep<'_, P, R> {
 
     #[inline(never)]
     fn spray_from(&self, parents: &[u64], plane: &mut Plane, meter: &mut Meter) -> Result<(), Limit> {
-        let (puzzle, rank, mut set) = (self.puzzle, self.rank, plane.setter());
-        // In a loop of their own, the slow steps of several unrankings overlap.
-        let parents: Vec<_> = parents.iter().map(|&index| self.state(index)).collect();
-        for parent in &parents {
-            let mut offered = 0;
-            puzzle.successors(parent, &mut |_, child| {
-                offered += 1;
-                set(rank.rank(&child));
-            });
-            meter.count(offered)?;
-        }
-        Ok(())
+        fastest!({
+            let (puzzle, rank, mut set) = (self.puzzle, self.rank, plane.setter());
+            // In a loop of their own, the slow steps of several unrankings overlap.
+            let mut states = Vec::with_capacity(parents.len());
+            for &index in parents {
+                states.push(self.state(index));
+            }
+            for parent in states {
+                let mut offered = 0;
+                puzzle.successors(&parent, &mut |_, child| {
+                    offered += 1;
+                    set(rank.rank(&child));
+                });
+                meter.count(offered)?;
+            }
+            Ok(())
+        })
     }
 }
