@@ -50,7 +50,7 @@ where
 }
 
 /// The puzzle that [`from_fn`] and [`from_weighted_fn`] make.
-pub struct FnPuzzle<S, E, G, B = fn(&S) -> u64, R = Absent> {
+pub struct FnPuzzle<S, E, G, B = Absent, R = Absent> {
     edges: E,
     is_goal: G,
     bound: Option<B>,
@@ -61,9 +61,9 @@ pub struct FnPuzzle<S, E, G, B = fn(&S) -> u64, R = Absent> {
 impl<S, E, G, B, R> FnPuzzle<S, E, G, B, R> {
     /// Adds a lower bound on the cost of reaching a goal. After [`from_fn`] that is also a bound on
     /// the moves.
-    pub fn with_bound<H: Fn(&S) -> u64>(self, bound: H) -> FnPuzzle<S, E, G, H, R> {
+    pub fn with_bound<H: Fn(&S) -> u64>(self, bound: H) -> FnPuzzle<S, E, G, Estimate<H>, R> {
         let Self { edges, is_goal, rank, goals, .. } = self;
-        FnPuzzle { edges, is_goal, bound: Some(bound), rank, goals }
+        FnPuzzle { edges, is_goal, bound: Some(Estimate(bound)), rank, goals }
     }
 
     /// Numbers the states below `size`, under the law of [`Rank`], so that arrays can stand in for
@@ -131,6 +131,25 @@ impl<S, I: IntoIterator<Item = (S, u64)>, F: Fn(&S) -> I + Sync> Edges<S> for We
     }
 }
 
+/// A bound from a closure, or none.
+pub trait Estimates<S>: Sync {
+    fn as_bound<P: Puzzle<State = S>>(&self) -> Option<impl Bound<P>>;
+}
+
+impl<S> Estimates<S> for Absent {
+    fn as_bound<P: Puzzle<State = S>>(&self) -> Option<impl Bound<P>> {
+        None::<Absent>
+    }
+}
+
+pub struct Estimate<H>(H);
+
+impl<S, H: Fn(&S) -> u64 + Sync> Estimates<S> for Estimate<H> {
+    fn as_bound<P: Puzzle<State = S>>(&self) -> Option<impl Bound<P>> {
+        Some(&self.0)
+    }
+}
+
 /// A rank from closures, or none.
 pub trait Numbers<S>: Sync {
     fn as_rank<P: Puzzle<State = S>>(&self) -> Option<impl Rank<P>>;
@@ -179,7 +198,7 @@ where
     S: Clone + Eq + Hash + Debug + Send + Sync,
     E: Edges<S>,
     G: Fn(&S) -> bool + Sync,
-    B: Fn(&S) -> u64 + Sync,
+    B: Estimates<S>,
     R: Numbers<S>,
 {
     type State = S;
@@ -217,11 +236,11 @@ where
     }
 
     fn bound(&self) -> Option<impl Bound<Self>> {
-        self.bound.as_ref().filter(|_| E::UNIT_COST)
+        self.cost_bound().filter(|_| E::UNIT_COST)
     }
 
     fn cost_bound(&self) -> Option<impl Bound<Self>> {
-        self.bound.as_ref()
+        self.bound.as_ref()?.as_bound()
     }
 
     fn rank(&self) -> Option<impl Rank<Self>> {

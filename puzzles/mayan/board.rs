@@ -92,7 +92,11 @@ impl Board {
             }
             boards
         };
-        !self.0.iter().zip(&PLAIN[colour as usize % 16]).fold(0, |differs, (plane, plain)| differs | plane ^ plain)
+        !self
+            .0
+            .iter()
+            .zip(&PLAIN[colour as usize % 16])
+            .fold(0, |differs, (plane, plain)| differs | plane ^ plain)
     }
 
     /// A bit for each colour on the board.

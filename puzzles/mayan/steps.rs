@@ -65,7 +65,8 @@ impl Steps {
         let is_within = |counts: &[i32], steps: u32| {
             steps + 1 >= NEVER || can_arrange(&counts[..columns], blocks, 0, Across::default(), steps as i32)
         };
-        let fewest = (0..NEVER).find(|&steps| !(1..3).contains(&blocks) && is_within(&counts, steps)).unwrap_or(NEVER);
+        let fewest =
+            (0..NEVER).find(|&steps| !(1..3).contains(&blocks) && is_within(&counts, steps)).unwrap_or(NEVER);
         let mut word = packed << 2 | u64::from(fewest).rotate_right(2);
         for from in (0..columns).filter(|&from| counts[from] > 0 && fewest < NEVER) {
             let left = (from.wrapping_sub(1), Effect::LeftLowers, Effect::LeftRaises);

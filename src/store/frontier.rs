@@ -89,11 +89,13 @@ impl<S, M> Layer<S, M> {
     #[inline]
     pub fn runs(&self, positions: Range<usize>) -> impl Iterator<Item = Run<'_, S, M>> {
         let (mut from, mut to) = (self.passed + positions.start, self.passed + positions.end);
-        self.closed.iter().map(Arc::as_ref).chain([&self.open]).map_while(move |Piece { states, lasts, .. }| {
-            let range = (to > 0).then(|| from.min(states.len())..to.min(states.len()))?;
-            (from, to) = (from - range.start, to - range.end);
-            Some(Run { states: &states[range.clone()], lasts: lasts.get(range).unwrap_or_default() })
-        })
+        self.closed.iter().map(Arc::as_ref).chain([&self.open]).map_while(
+            move |Piece { states, lasts, .. }| {
+                let range = (to > 0).then(|| from.min(states.len())..to.min(states.len()))?;
+                (from, to) = (from - range.start, to - range.end);
+                Some(Run { states: &states[range.clone()], lasts: lasts.get(range).unwrap_or_default() })
+            },
+        )
     }
 
     pub fn states(&self) -> impl Iterator<Item = &S> {
@@ -166,7 +168,9 @@ mod tests {
         [0..5, 5..12, 12..15].into_iter().for_each(|states| layer.push(piece(states)));
         let fronts = [3, 3, 2, 7].map(|len| layer.split_front(len));
         let mut retired = Vec::new();
-        for (mut front, (states, freed)) in fronts.into_iter().zip([(0..3, 0), (3..6, 5), (6..8, 5), (8..15, 15)]) {
+        for (mut front, (states, freed)) in
+            fronts.into_iter().zip([(0..3, 0), (3..6, 5), (6..8, 5), (8..15, 15)])
+        {
             assert!(front.states().copied().eq(states));
             front.pass(front.len(), |piece| retired.extend(piece.states));
             assert!(retired.iter().copied().eq(0..freed));

@@ -23,7 +23,7 @@ pub(crate) use pages::return_freed_memory_promptly;
 pub(crate) use pages::{prefetch, prefetch_owned, reclaim_owned};
 pub(crate) use probe::{Probe, fetched, ones};
 pub(crate) use queue::{Open, OpenList};
-pub(crate) use table::{Table, Vacancy};
+pub(crate) use table::{Index, Vacancy};
 pub(crate) use trail::{Link, Segment, Trail};
 pub(crate) use transpositions::{Added, Stamp, Transpositions};
 pub(crate) use two_bits::{Mark, Plane, Selection, TwoBits};

@@ -191,14 +191,18 @@ fn for_each_block<T: Hash>(value: &T, visit: impl Fn(*const u8)) {
 /// Starts loading `len` consecutive values. The addresses need not be valid.
 #[inline(always)]
 pub(super) fn prefetch_run<T>(start: *const T, len: usize) {
-    (0..len * size_of::<T>()).step_by(CACHE_LINE).for_each(|byte| prefetch(start.cast::<u8>().wrapping_add(byte)));
+    (0..len * size_of::<T>())
+        .step_by(CACHE_LINE)
+        .for_each(|byte| prefetch(start.cast::<u8>().wrapping_add(byte)));
 }
 
 /// Starts loading the first cache lines of a value. The address need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {
-    for line in 0..size_of::<T>().div_ceil(CACHE_LINE).min(6) {
-        let line = address.cast::<i8>().wrapping_add(line * CACHE_LINE);
+    // Unless its size is a power of two, a value may end in one line more.
+    let (size, may_straddle) = (size_of::<T>(), !size_of::<T>().is_power_of_two());
+    for line in 0..(size.div_ceil(CACHE_LINE) + usize::from(may_straddle && size > 24)).min(6) {
+        let line = address.cast::<i8>().wrapping_add((line * CACHE_LINE).min(size - 1));
         #[cfg(target_arch = "x86_64")]
         // SAFETY: SSE is part of x86-64, and a prefetch neither faults nor reads.
         unsafe {

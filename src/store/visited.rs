@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use bitvec::prelude::{BitSlice, Lsb0};
 
 use super::pages::{Pages, prefetch, prefetch_owned};
-use super::{Probe, Table, fetched, hash, ones, shard_of};
+use super::table::Table;
+use super::{Probe, fetched, hash, ones, shard_of};
 use crate::heap;
 use crate::search::{Lease, Limit, Search};
 

@@ -80,9 +80,13 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
         for start in starts {
             match self.walk.fresh_estimate(start) {
                 priority if priority > self.most => self.least_cut = self.least_cut.min(priority),
-                priority => {
-                    self.store.offer(Child { state: start.clone(), parent: NO_PARENT, distance: 0, priority })
-                }
+                priority => self.store.offer(Child {
+                    state: start.clone(),
+                    code: 0,
+                    parent: NO_PARENT,
+                    distance: 0,
+                    priority,
+                }),
             }
         }
         let (mut batch, mut open_lease) = (Vec::new(), search.lease());
@@ -136,7 +140,7 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
             parent: (&state, &self.walk.memo(&state)),
             number: open.node,
             distance,
-            most: if is_partial { priority } else { self.most },
+            slack: if is_partial { priority } else { self.most } - distance,
             least_deferred: DEAD,
             offered: 0,
             store: &mut self.store,
@@ -161,7 +165,8 @@ struct Expansion<'e, 'a, P: Puzzle, B: Bound<P>, K, F, R> {
     parent: (&'e P::State, &'e B::Memo),
     number: u32,
     distance: u64,
-    most: u64,
+    /// What a move and its child's estimate may add up to.
+    slack: u64,
     least_deferred: u64,
     offered: u64,
     store: &'e mut Store<'a, P, K, F, R>,
@@ -177,15 +182,17 @@ impl<P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Ran
             return;
         }
         self.offered += 1;
-        let distance =
-            sum(self.distance, step(self.walk.puzzle, self.objective, self.parent.0, &mv).min(DEAD - 1));
-        match self.walk.child(self.parent, &mv, self.most.saturating_sub(distance), build) {
-            Ok((state, _, estimate)) if sum(distance, estimate) <= self.most => {
+        let step = step(self.walk.puzzle, self.objective, self.parent.0, &mv);
+        let allowance = self.slack.saturating_sub(step);
+        match self.walk.child(self.parent, &mv, allowance, build) {
+            Ok((state, _, estimate)) if step <= self.slack && estimate <= allowance => {
+                let distance = self.distance + step;
                 let priority = if self.objective == Objective::Any { estimate } else { distance + estimate };
-                self.store.offer(Child { state, parent: self.number, distance, priority });
+                self.store.offer(Child { state, code: 0, parent: self.number, distance, priority });
             }
             Ok((.., estimate)) | Err(estimate) => {
-                self.least_deferred = self.least_deferred.min(sum(distance, estimate))
+                self.least_deferred =
+                    self.least_deferred.min(sum(sum(self.distance, step.min(DEAD - 1)), estimate))
             }
         }
     }

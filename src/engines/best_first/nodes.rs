@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use crate::store::{Table, Vacancy, hash, prefetch};
+use crate::store::{Index, Vacancy, hash, prefetch};
 
 /// A start's parent.
 pub(super) const NO_PARENT: u32 = u32::MAX;
@@ -19,7 +19,7 @@ pub(crate) struct Nodes<S> {
     pub(super) list: Vec<Node<S>>,
     /// The high halves of the distances, as far as any is not zero.
     pub(super) high: Vec<u32>,
-    pub(super) index: Table<u32>,
+    pub(super) index: Index,
 }
 
 impl<S: Eq> Nodes<S> {
@@ -66,18 +66,18 @@ impl<S: Eq> Nodes<S> {
         key_of: impl Fn(&S) -> K,
     ) -> Result<usize, Vacancy> {
         let matches = |held: &S| held == state || key_of(held) == key_of(state);
-        self.index.find(hash, |&node| matches(self.state(node as usize))).map(|&node| node as usize)
+        self.index.find(hash, |node| matches(self.state(node)))
     }
 
     /// Starts fetching the slots of these hashes, and in a large search the nodes that they name.
     #[inline]
     pub(super) fn prefetch_matches(&self, hashes: impl Iterator<Item = u64> + Clone) {
         const CACHED_BYTES: usize = 16 << 20;
-        hashes.clone().for_each(|hash| self.index.prefetch(hash));
+        hashes.clone().for_each(self.index.fetcher());
         if size_of_val(&*self.list) > CACHED_BYTES {
             hashes
                 .filter_map(|hash| self.index.find(hash, |_| true).ok())
-                .for_each(|&node| self.prefetch(node));
+                .for_each(|node| self.prefetch(node as u32));
         }
     }
 

@@ -8,7 +8,7 @@ use super::nodes::{NO_PARENT, Node, Nodes};
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Search};
-use crate::store::{DenseIndex, Open, OpenList, Table, hash};
+use crate::store::{DenseIndex, Index, Open, OpenList, hash};
 
 /// Small enough to stay in the second-level cache.
 const RECENT_BYTES: usize = 1 << 18;
@@ -17,8 +17,11 @@ const MOST_WAITING_BYTES: usize = 1 << 16;
 const LARGEST_DENSE_INDEX: u64 = 1 << 22;
 
 /// A way to a state that may be new, or better than the one known.
+#[derive(Clone)]
 pub(super) struct Child<S> {
     pub state: S,
+    /// Its hash or its rank, once it has been screened.
+    pub code: u64,
     pub parent: u32,
     pub distance: u64,
     pub priority: u64,
@@ -33,8 +36,7 @@ pub(super) struct Store<'a, P: Puzzle, K, F, R> {
     dense: Option<DenseIndex<'a>>,
     pub nodes: Nodes<P::State>,
     pub open: OpenList,
-    /// Children whose slots are being fetched, each with its hash or its rank.
-    waiting: Vec<(u64, Child<P::State>)>,
+    waiting: Vec<Child<P::State>>,
     /// What they own.
     waiting_bytes: usize,
     /// By hash, some keys that have lately been reached, and at what distance.
@@ -53,7 +55,7 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
             key_of,
             rank: rank.filter(|rank| rank.size() <= LARGEST_DENSE_INDEX),
             dense: None,
-            nodes: Nodes { list: Vec::new(), high: Vec::new(), index: Table::new() },
+            nodes: Nodes { list: Vec::new(), high: Vec::new(), index: Index::EMPTY },
             open: OpenList::new(),
             waiting: Vec::new(),
             waiting_bytes: 0,
@@ -64,37 +66,38 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
         }
     }
 
-    /// Whether children are cheap enough to copy and compare for [`offer`](Self::offer) to screen them.
-    const SCREENS: bool = !needs_drop::<(P::State, K)>() && size_of::<K>() <= 32;
+    /// Whether children are cheap enough to copy and compare for `recent` to be kept.
+    const RECALLS: bool = !needs_drop::<(P::State, K)>() && size_of::<K>() <= 32;
 
-    /// Takes a child, to be settled later. Most duplicates are of keys that were reached a moment ago,
-    /// and those it drops with no branch and no cache miss.
+    /// Takes a child, to be settled later.
     #[inline(always)]
     pub fn offer(&mut self, child: Child<P::State>) {
-        // A distance too great to note is as good as unknown.
-        let distance = u32::try_from(child.distance).unwrap_or(u32::MAX);
-        let (code, known) = match (&self.rank, &mut self.dense) {
-            (Some(rank), Some(dense)) => {
-                let index = rank.rank(&child.state);
-                (index, dense.offer(index, distance))
-            }
-            _ => self.recall((self.key_of)(&child.state), distance),
-        };
-        let len = self.waiting.len() + usize::from((distance < known) | (known == u32::MAX));
         self.waiting_bytes += self.puzzle.heap_bytes(&child.state);
-        self.waiting.push((code, child));
-        self.waiting.truncate(len);
+        self.waiting.push(child);
     }
 
-    /// Notes a distance for a key. Returns its hash, and the least distance before if that is at hand.
-    #[inline(always)]
-    fn recall(&mut self, key: K, distance: u32) -> (u64, u32) {
-        let hash = hash(&key);
-        let slot = (hash >> 8) as usize & self.recent.len().wrapping_sub(1);
-        let Some(slot) = self.recent.get_mut(slot).filter(|_| Self::SCREENS) else { return (hash, u32::MAX) };
-        let known = select_unpredictable(slot.0 == key, slot.1, u32::MAX);
-        *slot = (key, known.min(distance));
-        (hash, known)
+    /// Gives the waiting children their codes. Most duplicates are of keys that were reached a moment ago,
+    /// and those it drops with no cache miss.
+    fn screen(&mut self) {
+        let Self { waiting, key_of, recent, .. } = self;
+        match (&self.rank, &mut self.dense) {
+            (Some(rank), Some(dense)) => retain_improving(waiting, |state, distance| {
+                let index = rank.rank(state);
+                (index, dense.offer(index, distance))
+            }),
+            _ if Self::RECALLS && !recent.is_empty() => {
+                let recent = &mut recent[..];
+                retain_improving(waiting, |state, distance| {
+                    let key = key_of(state);
+                    let hash = hash(&key);
+                    let slot = &mut recent[(hash >> 8) as usize & (recent.len() - 1)];
+                    let known = select_unpredictable(slot.0 == key, slot.1, u32::MAX);
+                    *slot = (key, known.min(distance));
+                    (hash, known)
+                })
+            }
+            _ => waiting.iter_mut().for_each(|child| child.code = hash(&key_of(&child.state))),
+        }
     }
 
     /// Settles the waiting children if they take much memory.
@@ -106,12 +109,13 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
 
     /// Adds the waiting children that are new, and reopens those that now have a shorter path.
     pub fn settle(&mut self) -> Result<(), Limit> {
+        self.screen();
         self.make_room()?;
         let mut waiting = std::mem::take(&mut self.waiting);
         if self.dense.is_none() {
-            self.nodes.prefetch_matches(waiting.iter().map(|&(hash, _)| hash));
+            self.nodes.prefetch_matches(waiting.iter().map(|child| child.code));
         }
-        waiting.drain(..).try_for_each(|(code, child)| self.add(child, code))?;
+        waiting.drain(..).try_for_each(|child| self.add(child))?;
         (self.waiting, self.waiting_bytes) = (waiting, 0);
         if self.dense.is_none() { self.adapt() } else { Ok(()) }
     }
@@ -128,27 +132,29 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
                 .iter()
                 .enumerate()
                 .for_each(|(node, (state, _))| _ = dense.find_or_add(rank.rank(state), node));
-            self.lease.remove(std::mem::replace(&mut self.nodes.index, Table::new()).bytes());
+            self.lease.remove(std::mem::replace(&mut self.nodes.index, Index::EMPTY).bytes());
+            self.recent = Vec::new();
+            return Ok(());
         }
         let slots = (self.nodes.len() / 4)
             .next_power_of_two()
             .min(RECENT_BYTES / size_of::<(K, u32)>().next_power_of_two());
-        if Self::SCREENS && self.recent.len() < slots && slots > 1 {
+        if Self::RECALLS && self.recent.len() < slots && slots > 1 {
             self.recent.resize(slots, ((self.key_of)(self.nodes.state(0)), u32::MAX));
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn add(&mut self, child: Child<P::State>, code: u64) -> Result<(), Limit> {
+    fn add(&mut self, child: Child<P::State>) -> Result<(), Limit> {
         let Self { key_of, nodes, lease, .. } = self;
-        let Child { state, parent, distance, priority } = child;
+        let Child { state, code, parent, distance, priority } = child;
         let node = Node { state, parent, distance: distance as u32 };
         let known = match self.dense.as_mut().filter(|_| self.rank.is_some()) {
             Some(dense) => dense.find_or_add(code, nodes.len()),
             None => {
                 let found = nodes.find_hashed(code, &node.state, &*key_of);
-                found.map_err(|vacancy| nodes.index.fill(vacancy, code, nodes.list.len() as u32)).ok()
+                found.map_err(|vacancy| nodes.index.push(vacancy, code)).ok()
             }
         };
         let number = match known {
@@ -186,12 +192,31 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
         }
         if self.dense.is_none() && index.room() < waiting.len() {
             if !self.outlives_a_stop {
-                lease.remove(std::mem::replace(index, Table::new()).bytes());
+                lease.remove(std::mem::replace(index, Index::EMPTY).bytes());
             }
-            let grown =
-                Table::index(list.len(), waiting.len(), |node| hash(&key_of(&list[node].state)), lease)?;
+            let grown = Index::of(list.len(), waiting.len(), |node| hash(&key_of(&list[node].state)), lease)?;
             lease.remove(std::mem::replace(index, grown).bytes());
         }
         Ok(())
     }
+}
+
+/// Keeps, with no branch, the children that may be nearer than the least distance known. `note` takes a
+/// state's distance, and returns its code and the least distance before, or `u32::MAX`.
+#[inline(always)]
+fn retain_improving<S: Clone>(children: &mut Vec<Child<S>>, mut note: impl FnMut(&S, u32) -> (u64, u32)) {
+    let (mut kept, all) = (0, &mut children[..]);
+    for at in 0..all.len() {
+        // A distance too great to note is as good as unknown.
+        let distance = u32::try_from(all[at].distance).unwrap_or(u32::MAX);
+        let (code, known) = note(&all[at].state, distance);
+        if needs_drop::<S>() {
+            all.swap(kept, at)
+        } else {
+            all[kept] = all[at].clone()
+        }
+        all[kept].code = code;
+        kept += usize::from((distance < known) | (known == u32::MAX));
+    }
+    children.truncate(kept);
 }

@@ -33,7 +33,11 @@ struct Offer<K> {
 
 enum Letter<S, K> {
     Offer(Offer<K>),
-    Verdict { share: usize, shard: usize, bin: Bin<K> },
+    Verdict {
+        share: usize,
+        shard: usize,
+        bin: Bin<K>,
+    },
     /// Expanded states, for their maker to drop.
     Spent(Vec<S>),
     Stop,
@@ -71,14 +75,16 @@ impl<P: Puzzle> Ledger<'_, '_, P> {
     fn record(&mut self, harvest: Harvest<P>) -> Result<(), Halt> {
         self.early.push(harvest);
         let mut total = self.outcome?;
-        while let Some(due) = self.early.iter().position(|early| early.first_parent as u64 == total.expanded) {
+        while let Some(due) = self.early.iter().position(|early| early.first_parent as u64 == total.expanded)
+        {
             let Harvest { tally, piece, segment, spotted, .. } = self.early.swap_remove(due);
             let len = piece.states.len();
             self.found.layer.push(piece);
             self.found.trail.iter_mut().zip(segment).for_each(|(trail, segment)| trail.push(segment));
             total.add(tally);
             let early_bytes = self.early.iter().map(|early| early.piece.bytes()).sum::<usize>();
-            self.outcome = self.found.note(len, spotted, self.unclaimed.bytes() + early_bytes).map(|()| total);
+            self.outcome =
+                self.found.note(len, spotted, self.unclaimed.bytes() + early_bytes).map(|()| total);
             self.outcome?;
         }
         Ok(())
@@ -125,7 +131,8 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let (post, inboxes): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
         let (nodes, keeps_paths) = (found.nodes - layer.len() as u64..found.nodes, found.trail.is_some());
         let ledger = Ledger { unclaimed: layer, early: Vec::new(), found, outcome: Ok(Tally::EMPTY) };
-        let crew = Crew { rules, search, spot, depth: *depth, nodes, keeps_paths, post, ledger: ledger.into() };
+        let crew =
+            Crew { rules, search, spot, depth: *depth, nodes, keeps_paths, post, ledger: ledger.into() };
         let mut workers: Vec<_> = (seen.iter_mut().zip(hands).zip(inboxes).enumerate())
             .map(|(number, ((shard, hand), inbox))| {
                 let claims = [const { None }; SHARES_EACH];
@@ -183,8 +190,9 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
             let is_judged = |claim: &mut Claim<P>| claim.bins_away == 0;
             if let Some(due) = worker.offers.iter().position(|offer| offer.parents.start == worker.turn) {
                 self.admit(worker.offers.swap_remove(due), worker)?;
-            } else if let Some((share, Claim { staged, rest, .. })) =
-                (0..).zip(&mut worker.claims).find_map(|(share, claim)| Some((share, claim.take_if(is_judged)?)))
+            } else if let Some((share, Claim { staged, rest, .. })) = (0..)
+                .zip(&mut worker.claims)
+                .find_map(|(share, claim)| Some((share, claim.take_if(is_judged)?)))
             {
                 self.gather(share, staged.start, worker)?;
                 if rest.len() > 0 {
@@ -248,10 +256,16 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         Ok(())
     }
 
-    fn gather(&self, share: usize, first_parent: usize, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
+    fn gather(
+        &self,
+        share: usize,
+        first_parent: usize,
+        worker: &mut Worker<'_, 'a, P, I>,
+    ) -> Result<(), Halt> {
         let (share, stale) = (&mut worker.hand.shares[share], &mut worker.hand.stale);
         let granted = share.list_granted();
-        let mut piece = Piece { states: Vec::with_capacity(granted), maker: worker.number, ..Piece::default() };
+        let mut piece =
+            Piece { states: Vec::with_capacity(granted), maker: worker.number, ..Piece::default() };
         let mut segment = self.keeps_paths.then(|| Segment::with_capacity(granted));
         let number = self.nodes.start + first_parent as u64;
         share.gather(self.rules.walk.puzzle, number, &mut piece, segment.as_mut(), stale);

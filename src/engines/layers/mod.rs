@@ -198,7 +198,11 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         self.expand(Forecast::About, &|_| None).map(drop)
     }
 
-    fn expand(&mut self, forecast: fn(usize) -> Forecast, spot: Spot<P::State>) -> Result<Option<u64>, Limit> {
+    fn expand(
+        &mut self,
+        forecast: fn(usize) -> Forecast,
+        spot: Spot<P::State>,
+    ) -> Result<Option<u64>, Limit> {
         let (search, children) = (self.search, self.expected_children());
         let nodes = children.min((self.expected_growth() * self.layer().len() as f64) as u64) as usize;
         self.last_growth = self.growth();
@@ -231,7 +235,11 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     }
 
     /// Takes the steps of a [crew](crew) in turn, with one share that stays in the nearest cache.
-    fn expand_alone(&mut self, layer: &mut Layer<P::State, P::Move>, spot: Spot<P::State>) -> Result<Tally, Halt> {
+    fn expand_alone(
+        &mut self,
+        layer: &mut Layer<P::State, P::Move>,
+        spot: Spot<P::State>,
+    ) -> Result<Tally, Halt> {
         let mut tally = Tally::EMPTY;
         let Self { rules, search, meter, seen, hands, found, depth, .. } = self;
         if hands.is_empty() {
@@ -266,8 +274,10 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     /// The position of the first of `states` that has been seen.
     pub fn first_seen(&self, states: &[P::State]) -> Option<usize> {
         let seen = &self.seen[..];
-        let probes: Vec<_> = self.probes(states).map(|(code, probe)| (&seen[shard_of(code, seen.len())], probe)).collect();
-        fetched(&probes, |(shard, probe)| shard.prefetch(probe)).position(|(_, (shard, probe))| shard.contains(probe))
+        let probes: Vec<_> =
+            self.probes(states).map(|(code, probe)| (&seen[shard_of(code, seen.len())], probe)).collect();
+        fetched(&probes, |(shard, probe)| shard.prefetch(probe))
+            .position(|(_, (shard, probe))| shard.contains(probe))
     }
 
     /// Forgets all states but those of the newest layer and of `previous`.

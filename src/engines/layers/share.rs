@@ -7,7 +7,9 @@ use super::{Identity, Rules};
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Walk};
-use crate::store::{Bin, Layer, Link, Piece, Probe, Run, Segment, ones, prefetch_owned, reclaim_owned, shard_of};
+use crate::store::{
+    Bin, Layer, Link, Piece, Probe, Run, Segment, ones, prefetch_owned, reclaim_owned, shard_of,
+};
 
 /// How early to fetch the memory that a state owns, which another core may hold.
 const PARENTS_AHEAD: usize = 8;
@@ -57,10 +59,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     pub fn new(shards: usize, lease: Lease<'a>) -> Self {
         Self {
             bins: (0..shards)
-                .map(|_| Bin {
-                    probes: Vec::with_capacity(Self::FIRST_CAPACITY),
-                    is_new: Vec::new(),
-                })
+                .map(|_| Bin { probes: Vec::with_capacity(Self::FIRST_CAPACITY), is_new: Vec::new() })
                 .collect(),
             stale_keys: Stale::NONE,
             tally: Tally::EMPTY,

@@ -20,7 +20,8 @@ impl<T: Clone + Eq> Table<T> {
 
     #[inline(always)]
     fn insert_in_passes(&mut self, probes: &[Probe<T>], is_new: &mut [u64]) {
-        let (fetch, buckets, mut waiting) = (self.fetcher(), &mut self.buckets[..], Vec::with_capacity(probes.len() / 4));
+        let (fetch, buckets, mut waiting) =
+            (self.fetcher(), &mut self.buckets[..], Vec::with_capacity(probes.len() / 4));
         let (len, decoy) = (buckets.len(), &mut Decoy::new(probes[0].key.clone()));
         // If the compiler saw that the decoy is a local, it would bring the branches back.
         let decoy = black_box(decoy);
@@ -46,7 +47,8 @@ impl<T: Clone + Eq> Table<T> {
                 let mut doubtful = 0;
                 for (probe, coming) in due.iter().zip(coming).rev() {
                     fetch(coming.hash());
-                    let is_old = buckets[home(probe.hash(), len)].surely_holds(probe.hash(), &probe.key, decoy);
+                    let is_old =
+                        buckets[home(probe.hash(), len)].surely_holds(probe.hash(), &probe.key, decoy);
                     doubtful = 2 * doubtful + u64::from(!is_old);
                 }
                 for at in ones(doubtful) {

@@ -1,13 +1,15 @@
 //! An open-addressed hash table for one writer, whose probes can be prefetched.
 
 mod batch;
+mod index;
 
 use std::hash::Hash;
 use std::mem::needs_drop;
 
-use super::bucket::{Bucket, SLOTS, capacity, drop_entries, home};
+pub(crate) use index::Index;
+
+use super::bucket::{Bucket, SLOTS, drop_entries, home};
 use super::pages::{HUGE_PAGE, Pages, prefetch, prefetch_owned};
-use super::probe::fetched;
 use crate::search::{Lease, Limit};
 
 /// Entries that are never removed. The caller supplies hashes and equality, and grows the table.
@@ -112,7 +114,12 @@ impl<T: Hash> Table<T> {
     /// Moves to a larger table. After [`Limit::Memory`] it is as it was; after any other error it has
     /// lost entries, and the search is over.
     #[cold]
-    pub fn grow(&mut self, new_bytes: usize, hash_of: impl Fn(&T) -> u64, lease: &mut Lease) -> Result<(), Limit> {
+    pub fn grow(
+        &mut self,
+        new_bytes: usize,
+        hash_of: impl Fn(&T) -> u64,
+        lease: &mut Lease,
+    ) -> Result<(), Limit> {
         let old_bytes = self.bytes();
         let overlap = if self.buckets.can_discard() { old_bytes.min(2 * HUGE_PAGE) } else { old_bytes };
         let added = new_bytes - old_bytes + overlap;
@@ -156,32 +163,6 @@ impl<T: Hash> Table<T> {
             }
         }
         Ok(())
-    }
-}
-
-impl Table<u32> {
-    /// A table of the positions in a list of `len` items, with room for `extra` and as many again.
-    /// Reading the list in order is much faster than following an old table to it.
-    #[cold]
-    pub fn index(
-        len: usize,
-        extra: usize,
-        hash_of: impl Fn(usize) -> u64,
-        lease: &mut Lease,
-    ) -> Result<Self, Limit> {
-        let bytes = Self::new().grown_bytes((len + extra) * if len < 1 << 18 { 4 } else { 2 });
-        lease.add(bytes)?;
-        let (mut index, mut meter) = (Self::of_bytes(bytes)?, lease.search().rehearsal());
-        // Its probes are made singly, and each full bucket costs a branch.
-        index.capacity = capacity(index.buckets.len());
-        let (fetch, mut hashes) = (index.fetcher(), Vec::new());
-        for first in (0..len).step_by(1 << 12) {
-            hashes.clear();
-            hashes.extend((first..len.min(first + (1 << 12))).map(&hash_of));
-            fetched(&hashes, |&hash| fetch(hash)).for_each(|(at, &hash)| index.insert_new(hash, (first + at) as u32));
-            meter.count(hashes.len() as u64)?;
-        }
-        Ok(index)
     }
 }
 
@@ -275,23 +256,17 @@ mod tests {
             for positions in [0..1, 1..150, 150..153, 153..700] {
                 let mut is_new = vec![0; positions.len().div_ceil(64)];
                 table.insert_all(&probes[positions.clone()], &mut is_new);
-                new.extend((0..).zip(positions).filter(|(at, _)| is_new[at / 64] >> (at % 64) & 1 == 1).map(|(_, at)| at));
+                new.extend(
+                    (0..)
+                        .zip(positions)
+                        .filter(|(at, _)| is_new[at / 64] >> (at % 64) & 1 == 1)
+                        .map(|(_, at)| at),
+                );
             }
             let firsts = (0..keys.len()).filter(|&at| !keys[..at].contains(&keys[at]));
             assert_eq!(new, firsts.collect::<Vec<_>>());
             assert_eq!(table.len(), new.len());
             assert!(probes.iter().all(|probe| table.find(probe.hash(), |held| *held == probe.key).is_ok()));
-        }
-    }
-
-    #[test]
-    fn an_index_finds_each_position() {
-        let limits = Limits::default();
-        let search = Search::new(&limits, 0);
-        for len in [0, 1, 1000, 4095, 4096, 4097, 1 << 18] {
-            let index = Table::index(len, 50, |at| hash(&at), &mut search.lease()).unwrap();
-            assert!(index.len() == len && index.room() >= len + 50);
-            assert!((0..len).all(|at| index.find(hash(&at), |&held| held as usize == at).is_ok()));
         }
     }
 
@@ -306,7 +281,7 @@ mod tests {
             }
             hash(&at)
         };
-        assert_eq!(Table::index(150_000, 0, hash_of, &mut search.lease()).err(), Some(Limit::Cancelled));
+        assert_eq!(Index::of(150_000, 0, hash_of, &mut search.lease()).err(), Some(Limit::Cancelled));
         let mut table = Table::<u64>::of_bytes(2 * HUGE_PAGE).unwrap();
         assert_eq!(table.grow(3 * HUGE_PAGE, hash, &mut search.lease()), Err(Limit::Cancelled));
     }

@@ -33,7 +33,9 @@ impl<P: Puzzle, R: Rank<P>> Sweep<'_, P, R> {
             // Old bits would do no harm, but this also takes the plane back from the cores that read it.
             plane.clear();
             while let Some(chunk) = chunks.get(turn.fetch_add(1, Relaxed)) {
-                self.in_batches(chunk.range.clone(), layer, |parents| self.spray_from(parents, plane, &mut meter))?;
+                self.in_batches(chunk.range.clone(), layer, |parents| {
+                    self.spray_from(parents, plane, &mut meter)
+                })?;
             }
             Ok(())
         })?;
