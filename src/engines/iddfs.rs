@@ -1,7 +1,7 @@
 //! Iterative deepening.
 
 use super::depth_first::{DepthFirst, Pass, survey};
-use super::require_shortest;
+use super::{require_shortest, tiny};
 use crate::puzzle::Puzzle;
 use crate::search::{Engine, Objective, Outcome, Reach, Search, Solution, Unsupported, Walk};
 
@@ -80,6 +80,13 @@ impl<P: Puzzle> Engine<P> for Iddfs {
         search: &Search,
     ) -> Result<Outcome<Solution<P>>, Unsupported> {
         require_shortest("iddfs", objective)?;
+        // With no bound, the first passes only repeat what a table of a few states would hold.
+        if self.table_bytes == usize::MAX
+            && puzzle.bound().is_none()
+            && let Some(found) = tiny::solve(puzzle, starts, search).transpose()
+        {
+            return Ok(search.conclude(found));
+        }
         Ok(self.deepen(puzzle, starts, search, |_, _| false).expect("it never gives up"))
     }
 }

@@ -174,7 +174,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
 
     /// Does first what other workers may be waiting for.
     fn work(&self, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
-        let (mut meter, mut awaited) = (self.search.meter(), None);
+        let (mut meter, mut awaited, mut patience) = (self.search.meter(), None, PATIENCE);
         while worker.turn < self.len() || worker.claims.iter().any(Option::is_some) {
             for letter in awaited.take().into_iter().chain(worker.inbox.try_iter()) {
                 match letter {
@@ -203,7 +203,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
             {
                 self.stage(share, stretch, worker, &mut meter)?;
             } else {
-                awaited = wait_for(&worker.inbox);
+                awaited = wait_for(&worker.inbox, &mut patience);
             }
         }
         Ok(())
@@ -274,14 +274,17 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
     }
 }
 
-/// It never yields: on a busy machine that would give away the rest of its time slice.
-fn wait_for<T>(inbox: &Receiver<T>) -> Option<T> {
+/// It never yields: on a busy machine that would give away the rest of its time slice. Where staying awake
+/// keeps failing, the sender is probably waiting for this very core.
+fn wait_for<T>(inbox: &Receiver<T>, patience: &mut Duration) -> Option<T> {
     let started = Instant::now();
-    while started.elapsed() < PATIENCE {
-        match inbox.try_recv() {
-            Ok(letter) => return Some(letter),
-            Err(_) => std::hint::spin_loop(),
+    while started.elapsed() < *patience {
+        if let Ok(letter) = inbox.try_recv() {
+            *patience = PATIENCE;
+            return Some(letter);
         }
+        std::hint::spin_loop();
     }
+    *patience = (*patience / 2).max(PATIENCE / 16);
     inbox.recv().ok()
 }

@@ -1,9 +1,7 @@
 //! Breadth-first search.
 
-mod tiny;
-
 use super::layers::{ByKey, ByRank, Identity, Layers, Rules, Scouted, is_dense_better};
-use super::require_shortest;
+use super::{require_shortest, tiny};
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Engine, Limit, Objective, Outcome, Reach, Search, Solution, Unsupported, Walk};

@@ -1,5 +1,5 @@
-//! The first two dozen states, in an array on the stack: a search that ends among them would take
-//! longer to set up its stores than to run.
+//! The first two dozen states, breadth first in an array on the stack: a search that ends among
+//! them would take longer to set up its stores than to run.
 
 use std::cell::OnceCell;
 use std::iter::successors;
