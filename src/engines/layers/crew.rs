@@ -127,7 +127,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     ) -> Result<Tally, Halt> {
         let Self { rules, search, seen, hands, found, depth, last, .. } = self;
         let count = seen.len();
-        hands.resize_with(count, || Hand { shares: Vec::new(), stale: Stale::NONE });
+        hands.resize_with(count, || Hand { shares: Vec::new(), spent: Stale::NONE });
         let (post, inboxes): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
         let (nodes, keeps_paths) = (found.nodes - layer.len() as u64..found.nodes, found.trail.is_some());
         let ledger = Ledger { unclaimed: layer, early: Vec::new(), found, outcome: Ok(Tally::EMPTY) };
@@ -183,7 +183,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
                         worker.hand.shares[share].bins[shard] = bin;
                         worker.claims[share].iter_mut().for_each(|claim| claim.bins_away -= 1);
                     }
-                    Letter::Spent(states) => worker.hand.stale.extend(states),
+                    Letter::Spent(states) => worker.hand.spent.extend(states),
                     Letter::Stop => return Ok(()),
                 }
             }
@@ -228,10 +228,10 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         &self,
         share: usize,
         (first, mut rest): (usize, Layer<P::State, P::Move>),
-        Worker { number, hand: Hand { shares, stale }, claims, recent, .. }: &mut Worker<'_, 'a, P, I>,
+        Worker { number, hand: Hand { shares, .. }, claims, recent, .. }: &mut Worker<'_, 'a, P, I>,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
-        shares[share].stage(self.rules, (&rest, self.depth), 4 * self.load() as usize, stale, meter)?;
+        shares[share].stage(self.rules, (&rest, self.depth), 4 * self.load() as usize, meter)?;
         *recent = shares[share].tally;
         let staged = first..first + recent.expanded as usize;
         for (shard, bin) in self.post.iter().zip(&mut shares[share].bins) {
@@ -262,13 +262,13 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         first_parent: usize,
         worker: &mut Worker<'_, 'a, P, I>,
     ) -> Result<(), Halt> {
-        let (share, stale) = (&mut worker.hand.shares[share], &mut worker.hand.stale);
+        let (share, spent) = (&mut worker.hand.shares[share], &mut worker.hand.spent);
         let granted = share.list_granted();
         let mut piece =
             Piece { states: Vec::with_capacity(granted), maker: worker.number, ..Piece::default() };
         let mut segment = self.keeps_paths.then(|| Segment::with_capacity(granted));
         let number = self.nodes.start + first_parent as u64;
-        share.gather(self.rules.walk.puzzle, number, &mut piece, segment.as_mut(), stale);
+        share.gather(self.rules.walk.puzzle, number, &mut piece, segment.as_mut(), spent);
         let spotted = (self.spot)(&piece.states);
         self.ledger().record(Harvest { first_parent, tally: share.tally, piece, segment, spotted })
     }

@@ -79,7 +79,8 @@ impl<P: Puzzle> Found<'_, P> {
 #[repr(align(128))]
 struct Hand<'a, P: Puzzle, K> {
     shares: Vec<Share<'a, P, K>>,
-    stale: Stale<P::State>,
+    /// States that have been expanded.
+    spent: Stale<P::State>,
 }
 
 pub(crate) struct Layers<'a, P: Puzzle, B, R, I: Identity<P>> {
@@ -243,14 +244,14 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let mut tally = Tally::EMPTY;
         let Self { rules, search, meter, seen, hands, found, depth, .. } = self;
         if hands.is_empty() {
-            hands.push(Hand { shares: vec![Share::new(seen.len(), search.lease())], stale: Stale::NONE });
+            hands.push(Hand { shares: vec![Share::new(seen.len(), search.lease())], spent: Stale::NONE });
         }
-        let Hand { shares, stale } = &mut hands[0];
+        let Hand { shares, spent } = &mut hands[0];
         // Long stretches keep more misses in flight, but a small search must not run far past its goal.
         let (share, most) = (&mut shares[0], (found.nodes as usize / 8 + 32).min(search.grain().div_ceil(4)));
         let first_node = found.nodes - layer.len() as u64;
         while layer.len() > 0 {
-            share.stage(rules, (layer, *depth), most, stale, meter)?;
+            share.stage(rules, (layer, *depth), most, meter)?;
             seen.iter_mut().zip(&mut share.bins).try_for_each(|(shard, bin)| shard.admit(bin))?;
             let len = share.list_granted();
             if found.layer.open.bytes() >= PIECE_BYTES && found.layer.open.is_short_of(len) {
@@ -258,10 +259,10 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             }
             let (piece, segment) = (&mut found.layer.open, found.trail.as_mut().map(|trail| &mut trail.open));
             let before = piece.states.len();
-            share.gather(rules.walk.puzzle, first_node + tally.expanded, piece, segment, stale);
+            share.gather(rules.walk.puzzle, first_node + tally.expanded, piece, segment, spent);
             let spotted = spot(&piece.states[before..]);
             tally.add(share.tally);
-            layer.pass(share.tally.expanded as usize, |piece| stale.extend(piece.states));
+            layer.pass(share.tally.expanded as usize, |piece| spent.extend(piece.states));
             found.note(len, spotted, layer.bytes())?;
         }
         Ok(tally)

@@ -40,6 +40,7 @@ impl Tally {
 pub(super) struct Share<'a, P: Puzzle, K> {
     /// The children's keys, a bin for each shard. They are all that another thread reads.
     pub bins: Vec<Bin<K>>,
+    stale_children: Stale<P::State>,
     stale_keys: Stale<K>,
     pub tally: Tally,
     children: Piece<P::State, P::Move>,
@@ -61,6 +62,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             bins: (0..shards)
                 .map(|_| Bin { probes: Vec::with_capacity(Self::FIRST_CAPACITY), is_new: Vec::new() })
                 .collect(),
+            stale_children: Stale::NONE,
             stale_keys: Stale::NONE,
             tally: Tally::EMPTY,
             children: Piece { states: Vec::with_capacity(Self::FIRST_CAPACITY), ..Piece::default() },
@@ -77,16 +79,16 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         rules: &Rules<P, B, R, I>,
         (layer, depth): (&Layer<P::State, P::Move>, u64),
         most: usize,
-        stale: &mut Stale<P::State>,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
         const SMALL_CHILD: usize = 32;
         let load = |children: &Piece<P::State, _>| {
             children.states.len().max((size_of_val(&*children.states) + children.heap_bytes) / SMALL_CHILD)
         };
+        self.stale_children.extend(self.children.states.drain(..));
         self.children.clear();
         self.origins.clear();
-        let Self { children, origins, lease, .. } = self;
+        let Self { children, origins, lease, stale_children: stale, .. } = self;
         let mut tally = Tally::EMPTY;
         'parents: for Run { states, lasts } in layer.runs(0..layer.len().min(u32::MAX as usize)) {
             for (at, state) in states.iter().enumerate() {
@@ -112,12 +114,12 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
                 }
             }
         }
-        stale.0.truncate(children.states.len());
         let least_cut = tally.least_cut.saturating_add(depth + 1);
         self.tally = Tally { load: tally.offered.max(load(children) as u64), least_cut, ..tally };
-        // The keys are taken to own as much as the states.
+        // A child may be cloned, and its key is taken to own as much as it does.
+        let copies = children.heap_bytes * (1 + usize::from(needs_drop::<K>()));
         let staged = origins.capacity() * (size_of::<Probe<K>>() + 4 * size_of::<u32>());
-        lease.cover(children.bytes() + staged + if needs_drop::<K>() { children.heap_bytes } else { 0 })?;
+        lease.cover(children.bytes() + copies + staged)?;
         self.address(rules.walk.puzzle, &rules.identity);
         Ok(())
     }
@@ -143,7 +145,6 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             [only] => only.probes.extend(probes.map(|(_, probe)| probe)),
             bins => probes.for_each(|(code, probe)| bins[shard_of(code, bins.len())].probes.push(probe)),
         }
-        stale_keys.0.truncate(children.states.len());
     }
 
     /// Lists the children that the shards found to be new, and returns how many there are.
@@ -173,7 +174,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         first_parent: u64,
         piece: &mut Piece<P::State, P::Move>,
         segment: Option<&mut Segment>,
-        stale: &mut Stale<P::State>,
+        spent: &mut Stale<P::State>,
     ) {
         let Self { granted, children: Piece { states, lasts, .. }, origins, .. } = self;
         let kept = granted.iter().map(|&at| at as usize);
@@ -187,13 +188,13 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             piece.lasts.extend(kept.clone().map(|at| lasts[at].clone()));
         }
         piece.heap_bytes += kept.clone().map(|at| puzzle.heap_bytes(&states[at])).sum::<usize>();
-        if needs_drop::<P::State>() {
-            kept.clone().enumerate().for_each(|(to, from)| states.swap(to, from));
-            stale.extend(states.drain(kept.len()..));
-            piece.states.append(states);
-        } else {
-            piece.states.extend(kept.map(|at| states[at].clone()));
-        }
+        // Cloning leaves the children's own memory to the next children: a small pool that stays in this
+        // core's cache.
+        piece.states.extend(kept.map(|at| {
+            spent.drop_one();
+            states[at].clone()
+        }));
+        spent.0.truncate(states.len());
     }
 }
 
@@ -245,7 +246,7 @@ struct Stager<'s, 'w, 'm, 'l, P: Puzzle, B: Bound<P>, R> {
 impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Successors<P> for Stager<'_, '_, '_, '_, P, B, R> {
     #[inline(always)]
     fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
-        if !self.meter.allows_child::<P::State>(|| self.lease.cover(self.children.heap_bytes)) {
+        if !self.meter.allows_child::<P::State>(|| self.lease.cover(2 * self.children.heap_bytes)) {
             return;
         }
         self.stale.drop_one();
