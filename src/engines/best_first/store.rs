@@ -1,17 +1,14 @@
 //! Takes the children of a best-first search into its nodes and its open list.
 
 use std::hash::Hash;
-use std::hint::select_unpredictable;
 use std::mem::needs_drop;
 
 use super::nodes::{NO_PARENT, Node, Nodes};
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Search};
-use crate::store::{DenseIndex, Index, Open, OpenList, hash};
+use crate::store::{DenseIndex, Index, Open, OpenList, Recent, hash};
 
-/// Small enough to stay in the second-level cache.
-const RECENT_BYTES: usize = 1 << 18;
 const MOST_WAITING_BYTES: usize = 1 << 16;
 /// A dense index is read as each child is made, so it must fit a cache.
 const LARGEST_DENSE_INDEX: u64 = 1 << 22;
@@ -39,8 +36,7 @@ pub(super) struct Store<'a, P: Puzzle, K, F, R> {
     waiting: Vec<Child<P::State>>,
     /// What they own.
     waiting_bytes: usize,
-    /// By hash, some keys that have lately been reached, and at what distance.
-    recent: Vec<(K, u32)>,
+    recent: Recent<'a, K>,
     /// Whether a shorter path to a known node reopens it.
     reopens: bool,
     /// Whether nodes must be found after a limit has stopped the search.
@@ -59,15 +55,12 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
             open: OpenList::new(),
             waiting: Vec::new(),
             waiting_bytes: 0,
-            recent: Vec::new(),
+            recent: Recent::new(search),
             reopens,
             outlives_a_stop: false,
             lease: search.lease(),
         }
     }
-
-    /// Whether children are cheap enough to copy and compare for `recent` to be kept.
-    const RECALLS: bool = !needs_drop::<(P::State, K)>() && size_of::<K>() <= 32;
 
     /// Takes a child, to be settled later.
     #[inline(always)]
@@ -80,22 +73,16 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
     /// and those it drops with no cache miss.
     fn screen(&mut self) {
         let Self { waiting, key_of, recent, .. } = self;
-        match (&self.rank, &mut self.dense) {
-            (Some(rank), Some(dense)) => retain_improving(waiting, |state, distance| {
+        match (&self.rank, &mut self.dense, recent.noter()) {
+            (Some(rank), Some(dense), _) => retain_improving(waiting, |state, distance| {
                 let index = rank.rank(state);
                 (index, dense.offer(index, distance))
             }),
-            _ if Self::RECALLS && !recent.is_empty() => {
-                let recent = &mut recent[..];
-                retain_improving(waiting, |state, distance| {
-                    let key = key_of(state);
-                    let hash = hash(&key);
-                    let slot = &mut recent[(hash >> 8) as usize & (recent.len() - 1)];
-                    let known = select_unpredictable(slot.0 == key, slot.1, u32::MAX);
-                    *slot = (key, known.min(distance));
-                    (hash, known)
-                })
-            }
+            (.., Some(mut note)) => retain_improving(waiting, |state, distance| {
+                let key = key_of(state);
+                let hash = hash(&key);
+                (hash, note(hash, key, distance))
+            }),
             _ => waiting.iter_mut().for_each(|child| child.code = hash(&key_of(&child.state))),
         }
     }
@@ -115,13 +102,20 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
         if self.dense.is_none() {
             self.nodes.prefetch_matches(waiting.iter().map(|child| child.code));
         }
-        waiting.drain(..).try_for_each(|child| self.add(child))?;
+        let (passed, mut missed) = (waiting.len(), 0);
+        for child in waiting.drain(..) {
+            missed += usize::from(!self.add(child)?);
+        }
         (self.waiting, self.waiting_bytes) = (waiting, 0);
-        if self.dense.is_none() { self.adapt() } else { Ok(()) }
+        if self.dense.is_some() {
+            return Ok(());
+        }
+        self.recent.fit((passed, missed), self.nodes.len(), || (self.key_of)(self.nodes.state(0)));
+        self.index_by_rank()
     }
 
-    /// Fits the way of finding duplicates to the size of the search. No child may be waiting.
-    fn adapt(&mut self) -> Result<(), Limit> {
+    /// Stops hashing, if there is a rank and the search has grown to repay it. No child may be waiting.
+    fn index_by_rank(&mut self) -> Result<(), Limit> {
         let search = self.lease.search();
         // Clearing 64 slots costs about as much as hashing one node.
         if let Some(rank) = self.rank.as_ref().filter(|rank| self.nodes.len() as u64 >= rank.size() / 64)
@@ -133,20 +127,14 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
                 .enumerate()
                 .for_each(|(node, (state, _))| _ = dense.find_or_add(rank.rank(state), node));
             self.lease.remove(std::mem::replace(&mut self.nodes.index, Index::EMPTY).bytes());
-            self.recent = Vec::new();
-            return Ok(());
-        }
-        let slots = (self.nodes.len() / 4)
-            .next_power_of_two()
-            .min(RECENT_BYTES / size_of::<(K, u32)>().next_power_of_two());
-        if Self::RECALLS && self.recent.len() < slots && slots > 1 {
-            self.recent.resize(slots, ((self.key_of)(self.nodes.state(0)), u32::MAX));
+            self.recent = Recent::new(search);
         }
         Ok(())
     }
 
+    /// Returns whether the child was new, or nearer than before.
     #[inline(always)]
-    fn add(&mut self, child: Child<P::State>) -> Result<(), Limit> {
+    fn add(&mut self, child: Child<P::State>) -> Result<bool, Limit> {
         let Self { key_of, nodes, lease, .. } = self;
         let Child { state, code, parent, distance, priority } = child;
         let node = Node { state, parent, distance: distance as u32 };
@@ -162,7 +150,7 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
                 nodes.list[known] = node;
                 known
             }
-            Some(_) => return Ok(()),
+            Some(_) => return Ok(false),
             None => {
                 let bytes = self.puzzle.heap_bytes(&node.state);
                 nodes.list.push(node);
@@ -177,7 +165,7 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
             nodes.high[number] = (distance >> 32) as u32;
         }
         self.open.push(priority, Open { node: number as u32, version: distance as u32 });
-        Ok(())
+        Ok(true)
     }
 
     fn make_room(&mut self) -> Result<(), Limit> {
