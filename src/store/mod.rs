@@ -21,7 +21,7 @@ pub(crate) use dense_index::DenseIndex;
 pub(crate) use frontier::{Layer, Piece, Run};
 #[cfg(feature = "cli")]
 pub(crate) use pages::return_freed_memory_promptly;
-pub(crate) use pages::{prefetch, prefetch_owned, reclaim_owned};
+pub(crate) use pages::{prefetch, prefetch_owned, reclaim_owned, reserve_long};
 pub(crate) use probe::{Probe, fetched, ones};
 pub(crate) use queue::{Open, OpenList};
 pub(crate) use recent::Recent;

@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU64;
 
 use memmap2::MmapMut;
 
-use crate::search::Limit;
+use crate::search::{Lease, Limit};
 
 pub(super) const HUGE_PAGE: usize = 2 << 20;
 const CACHE_LINE: usize = 64;
@@ -128,6 +128,26 @@ impl<T> Drop for Pages<T> {
             unsafe { alloc::dealloc(self.start.as_ptr().cast(), layout) };
         }
     }
+}
+
+/// Makes room for `extra` items in a list that may grow long. While the budget has room to spare it
+/// doubles and asks for huge pages, as each fresh small page costs as much as a hundred items.
+#[inline]
+pub(crate) fn reserve_long<T>(list: &mut Vec<T>, extra: usize, lease: &mut Lease) -> Result<(), Limit> {
+    let bytes = size_of_val(&**list);
+    if list.capacity() - list.len() >= extra || bytes < HUGE_PAGE / 2 || !lease.search().can_spare(3 * bytes) {
+        return lease.reserve(list, extra);
+    }
+    lease.reserve(list, extra.max(list.len() * if bytes < 4 * HUGE_PAGE { 3 } else { 1 }))?;
+    #[cfg(target_os = "linux")]
+    {
+        let spare = list.spare_capacity_mut().as_mut_ptr_range();
+        let start = spare.start.cast::<libc::c_void>().map_addr(|start| start.next_multiple_of(HUGE_PAGE));
+        let len = spare.end.addr().saturating_sub(start.addr()) / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: the range lies within the list's own block, and this advice changes no contents.
+        unsafe { libc::madvise(start, len, libc::MADV_HUGEPAGE) };
+    }
+    Ok(())
 }
 
 /// Once a large block has been freed, glibc keeps up to 64 MiB of freed memory for each thread, which

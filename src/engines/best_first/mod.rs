@@ -109,52 +109,58 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
                 (batch_len, reached) =
                     ((self.nodes().len() / 512).clamp(*BATCH.start(), *BATCH.end()), priority);
             }
-            batch.iter().for_each(|open| self.nodes().prefetch(open.node));
-            while let Some(open) = batch.pop() {
-                let node = open.node as usize;
-                if self.nodes().distance(node) as u32 != open.version {
-                    continue;
-                }
-                let is_goal = || self.walk.puzzle.is_goal(self.store.nodes.state(node));
-                match at_goal {
-                    AtGoal::Finish if is_goal() => return Ok(Some(node)),
-                    AtGoal::TurnBack if is_goal() => {}
-                    _ => self.expand(open, priority)?,
-                }
+            if let Some(goal) = self.expand(&mut batch, priority, at_goal)? {
+                return Ok(Some(goal));
             }
         }
         Ok(None)
     }
 
-    #[inline(always)]
-    fn expand(&mut self, open: Open, priority: u64) -> Result<(), Limit> {
-        let node = open.node as usize;
-        let (state, distance) = (self.nodes().state(node).clone(), self.nodes().distance(node));
+    /// Expands nodes of one priority, last first, unless it meets a goal that finishes the search.
+    #[inline(never)]
+    fn expand(&mut self, batch: &mut Vec<Open>, priority: u64, at_goal: AtGoal) -> Result<Option<usize>, Limit> {
+        let Self { walk, objective, most, store, meter, least_cut } = self;
+        let (objective, most) = (*objective, *most);
         // Partial expansion: with unit moves and a bound, about half of all children would wait
         // past the end of the search. Their parent waits for them instead, if they are cheap to remake.
-        let is_partial =
-            self.objective == Objective::Shortest && self.walk.bound.is_some() && !needs_drop::<P::State>();
-        let mut expansion = Expansion {
-            walk: &self.walk,
-            objective: self.objective,
-            parent: (&state, &self.walk.memo(&state)),
-            number: open.node,
-            distance,
-            slack: if is_partial { priority } else { self.most } - distance,
-            least_deferred: DEAD,
-            offered: 0,
-            store: &mut self.store,
-            meter: &mut self.meter,
-        };
-        self.walk.expand(&state, None, &mut expansion);
-        let Expansion { least_deferred, offered, .. } = expansion;
-        self.meter.count_children::<P::State>(offered)?;
-        if least_deferred <= self.most {
-            self.store.open.push(least_deferred, open);
-        } else {
-            self.least_cut = self.least_cut.min(least_deferred);
+        let is_partial = objective == Objective::Shortest && walk.bound.is_some() && !needs_drop::<P::State>();
+        let dearest = if is_partial { priority } else { most };
+        batch.iter().for_each(|open| store.nodes.prefetch(open.node));
+        for open in batch.drain(..).rev() {
+            let node = open.node as usize;
+            let (state, distance) = (store.nodes.state(node), store.nodes.distance(node));
+            if distance as u32 != open.version {
+                continue;
+            }
+            match at_goal {
+                AtGoal::Finish if walk.puzzle.is_goal(state) => return Ok(Some(node)),
+                AtGoal::TurnBack if walk.puzzle.is_goal(state) => continue,
+                _ => {}
+            }
+            let state = state.clone();
+            let mut expansion = Expansion {
+                walk,
+                objective,
+                parent: (&state, &walk.memo(&state)),
+                number: open.node,
+                distance,
+                slack: dearest - distance,
+                least_deferred: DEAD,
+                offered: 0,
+                store,
+                meter,
+            };
+            walk.expand(&state, None, &mut expansion);
+            let Expansion { least_deferred, offered, .. } = expansion;
+            meter.count_children::<P::State>(offered)?;
+            if least_deferred <= most {
+                store.open.push(least_deferred, open);
+            } else if least_deferred != DEAD {
+                *least_cut = least_deferred.min(*least_cut);
+            }
+            store.settle_if_due()?;
         }
-        self.store.settle_if_due()
+        Ok(None)
     }
 }
 

@@ -7,7 +7,7 @@ use super::nodes::{NO_PARENT, Node, Nodes};
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Search};
-use crate::store::{DenseIndex, Index, Open, OpenList, Recent, hash};
+use crate::store::{DenseIndex, Index, Open, OpenList, Recent, hash, reserve_long};
 
 const MOST_WAITING_BYTES: usize = 1 << 16;
 /// A dense index is read as each child is made, so it must fit a cache.
@@ -174,7 +174,7 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
         if len >= NO_PARENT as usize {
             return Err(Limit::Memory);
         }
-        lease.reserve(list, waiting.len())?;
+        reserve_long(list, waiting.len(), lease)?;
         if !high.is_empty() {
             lease.reserve(high, len - high.len())?;
         }
