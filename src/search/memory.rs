@@ -90,7 +90,7 @@ impl<'a> Lease<'a> {
     /// Makes the share at least `bytes`.
     #[inline]
     pub(crate) fn cover(&mut self, bytes: usize) -> Result<(), Limit> {
-        self.set(bytes.max(self.used))
+        if bytes > self.used { self.set(bytes) } else { Ok(()) }
     }
 
     /// Makes room for `extra` items, in steps small enough to use most of the budget.

@@ -36,16 +36,25 @@ impl Tally {
     }
 }
 
+struct Child<S> {
+    state: S,
+    /// Its parent, from the share's first, in the high half; its place among that parent's moves in the low.
+    origin: u64,
+}
+
 /// Its buffers are reused for the next stretch.
 pub(super) struct Share<'a, P: Puzzle, K> {
     /// The children's keys, a bin for each shard. They are all that another thread reads.
     pub bins: Vec<Bin<K>>,
-    stale_children: Stale<P::State>,
-    stale_keys: Stale<K>,
     pub tally: Tally,
-    children: Piece<P::State, P::Move>,
-    /// Each child's parent, from the share's first, and its position among that parent's moves.
-    origins: Vec<(u32, u32)>,
+    children: Vec<Child<P::State>>,
+    /// The move to each child, if move pruning needs it.
+    lasts: Vec<P::Move>,
+    /// What the children own.
+    heap_bytes: usize,
+    /// The children before, one of which is dropped for each new one, as in [`Stale`].
+    stale_children: Vec<Child<P::State>>,
+    stale_keys: Stale<K>,
     /// One or zero for each child.
     is_new: Vec<u8>,
     /// The positions of the children that proved new.
@@ -56,17 +65,19 @@ pub(super) struct Share<'a, P: Puzzle, K> {
 impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     /// Growing from nothing would cost a small search several allocations for each buffer.
     const FIRST_CAPACITY: usize = 40;
+    /// A child may be cloned, and its key is taken to own as much as it does.
+    const COPIES: usize = 2 + needs_drop::<K>() as usize;
 
     pub fn new(shards: usize, lease: Lease<'a>) -> Self {
+        let bin = |_| Bin { probes: Vec::with_capacity(Self::FIRST_CAPACITY), is_new: Vec::new() };
         Self {
-            bins: (0..shards)
-                .map(|_| Bin { probes: Vec::with_capacity(Self::FIRST_CAPACITY), is_new: Vec::new() })
-                .collect(),
-            stale_children: Stale::NONE,
-            stale_keys: Stale::NONE,
+            bins: (0..shards).map(bin).collect(),
             tally: Tally::EMPTY,
-            children: Piece { states: Vec::with_capacity(Self::FIRST_CAPACITY), ..Piece::default() },
-            origins: Vec::with_capacity(Self::FIRST_CAPACITY),
+            children: Vec::with_capacity(Self::FIRST_CAPACITY),
+            lasts: Vec::new(),
+            heap_bytes: 0,
+            stale_children: Vec::new(),
+            stale_keys: Stale::NONE,
             is_new: Vec::new(),
             granted: Vec::with_capacity(Self::FIRST_CAPACITY),
             lease,
@@ -81,45 +92,32 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         most: usize,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
-        const SMALL_CHILD: usize = 32;
-        let load = |children: &Piece<P::State, _>| {
-            children.states.len().max((size_of_val(&*children.states) + children.heap_bytes) / SMALL_CHILD)
-        };
-        self.stale_children.extend(self.children.states.drain(..));
+        if needs_drop::<P::State>() {
+            self.stale_children.append(&mut self.children);
+        }
         self.children.clear();
-        self.origins.clear();
-        let Self { children, origins, lease, stale_children: stale, .. } = self;
-        let mut tally = Tally::EMPTY;
+        self.lasts.clear();
+        self.heap_bytes = 0;
+        let (mut expanded, mut offered) = (0, 0);
+        let mut stage = Stage { share: self, walk: &rules.walk, meter, allowance: rules.most - depth - 1, origin: 0, least_cut: DEAD };
         'parents: for Run { states, lasts } in layer.runs(0..layer.len().min(u32::MAX as usize)) {
             for (at, state) in states.iter().enumerate() {
                 states.get(at + PARENTS_AHEAD).into_iter().for_each(prefetch_owned);
-                let mut stager = Stager {
-                    walk: &rules.walk,
-                    parent: (state, &rules.walk.memo(state)),
-                    allowance: rules.most - depth - 1,
-                    origin: (tally.expanded as u32, 0),
-                    least_cut: tally.least_cut,
-                    children,
-                    origins,
-                    stale,
-                    meter,
-                    lease,
-                };
-                rules.walk.expand(state, lasts.get(at), &mut stager);
-                let (offered, least_cut) = (u64::from(stager.origin.1), stager.least_cut);
-                tally.add(Tally { expanded: 1, offered, load: 0, least_cut });
-                meter.count_children::<P::State>(offered)?;
-                if load(children) >= most {
+                stage.origin = expanded << 32;
+                let parent = (state, &rules.walk.memo(state));
+                rules.walk.expand(state, lasts.get(at), &mut Brood { stage: &mut stage, parent });
+                let brood = u64::from(stage.origin as u32);
+                (expanded, offered) = (expanded + 1, offered + brood);
+                stage.meter.count_children::<P::State>(brood)?;
+                if stage.share.load() >= most {
                     break 'parents;
                 }
             }
         }
-        let least_cut = tally.least_cut.saturating_add(depth + 1);
-        self.tally = Tally { load: tally.offered.max(load(children) as u64), least_cut, ..tally };
-        // A child may be cloned, and its key is taken to own as much as it does.
-        let copies = children.heap_bytes * (1 + usize::from(needs_drop::<K>()));
-        let staged = origins.capacity() * (size_of::<Probe<K>>() + 4 * size_of::<u32>());
-        lease.cover(children.bytes() + copies + staged)?;
+        let least_cut = stage.least_cut.saturating_add(depth + 1);
+        self.tally = Tally { expanded, offered, load: offered.max(self.load() as u64), least_cut };
+        let each = size_of::<(Child<P::State>, P::Move, u64)>() + size_of::<Probe<K>>();
+        self.lease.cover(self.children.capacity() * each + Self::COPIES * self.heap_bytes)?;
         self.address(rules.walk.puzzle, &rules.identity);
         Ok(())
     }
@@ -137,9 +135,9 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
                 probes.spare_capacity_mut()[..len].fill_with(MaybeUninit::zeroed);
             }
         }
-        let probes = children.states.iter().enumerate().map(|(at, child)| {
+        let probes = children.iter().enumerate().map(|(at, child)| {
             stale_keys.drop_one();
-            identity.identify(puzzle, child, at as u32)
+            identity.identify(puzzle, &child.state, at as u32)
         });
         match &mut bins[..] {
             [only] => only.probes.extend(probes.map(|(_, probe)| probe)),
@@ -147,16 +145,26 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         }
     }
 
+    #[inline(always)]
+    fn load(&self) -> usize {
+        const SMALL_CHILD: usize = 32;
+        let (len, each) = (self.children.len(), size_of::<P::State>());
+        match needs_drop::<P::State>() || each > SMALL_CHILD {
+            true => len.max((len * each + self.heap_bytes) / SMALL_CHILD),
+            false => len,
+        }
+    }
+
     /// Lists the children that the shards found to be new, and returns how many there are.
     pub fn list_granted(&mut self) -> usize {
-        let Self { bins, is_new, granted, origins, .. } = self;
+        let Self { bins, is_new, granted, children, .. } = self;
         granted.clear();
         if let [only] = &bins[..] {
             only.granted().for_each(|some| granted.extend(some.map(|at| at as u32)));
             return granted.len();
         }
         is_new.clear();
-        is_new.resize(origins.len().next_multiple_of(64), 0);
+        is_new.resize(children.len().next_multiple_of(64), 0);
         for bin in bins {
             bin.granted().flatten().for_each(|at| is_new[bin.probes[at].ticket as usize] = 1);
         }
@@ -176,25 +184,25 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         segment: Option<&mut Segment>,
         spent: &mut Stale<P::State>,
     ) {
-        let Self { granted, children: Piece { states, lasts, .. }, origins, .. } = self;
-        let kept = granted.iter().map(|&at| at as usize);
+        let Self { granted, children, lasts, .. } = self;
+        let kept = granted.iter().map(|&at| &children[at as usize]);
         if let Some(segment) = segment {
-            let origins = kept.clone().map(|at| origins[at]);
-            segment.extend(
-                origins.map(|(parent, choice)| Link { parent: first_parent + u64::from(parent), choice }),
-            );
+            let link = |origin: u64| Link { parent: first_parent + (origin >> 32), choice: origin as u32 };
+            segment.extend(kept.clone().map(|child| link(child.origin)));
         }
         if !lasts.is_empty() {
-            piece.lasts.extend(kept.clone().map(|at| lasts[at].clone()));
+            piece.lasts.extend(granted.iter().map(|&at| lasts[at as usize].clone()));
         }
-        piece.heap_bytes += kept.clone().map(|at| puzzle.heap_bytes(&states[at])).sum::<usize>();
+        if self.heap_bytes > 0 {
+            piece.heap_bytes += kept.clone().map(|child| puzzle.heap_bytes(&child.state)).sum::<usize>();
+        }
         // Cloning leaves the children's own memory to the next children: a small pool that stays in this
         // core's cache.
-        piece.states.extend(kept.map(|at| {
+        piece.states.extend(kept.map(|child| {
             spent.drop_one();
-            states[at].clone()
+            child.state.clone()
         }));
-        spent.0.truncate(states.len());
+        spent.0.truncate(children.len());
     }
 }
 
@@ -228,39 +236,45 @@ impl<S: Hash> Stale<S> {
     }
 }
 
-/// Receives the children of one node.
-struct Stager<'s, 'w, 'm, 'l, P: Puzzle, B: Bound<P>, R> {
+/// A share that is being staged.
+struct Stage<'s, 'a, 'w, 'm, P: Puzzle, B, R, K> {
+    share: &'s mut Share<'a, P, K>,
     walk: &'s Walk<'w, P, B, R>,
-    parent: (&'s P::State, &'s B::Memo),
+    meter: &'s mut Meter<'m>,
     /// The moves that a child has left.
     allowance: u64,
-    origin: (u32, u32),
+    /// That of the next child.
+    origin: u64,
     least_cut: u64,
-    children: &'s mut Piece<P::State, P::Move>,
-    origins: &'s mut Vec<(u32, u32)>,
-    stale: &'s mut Stale<P::State>,
-    meter: &'s mut Meter<'m>,
-    lease: &'s mut Lease<'l>,
 }
 
-impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Successors<P> for Stager<'_, '_, '_, '_, P, B, R> {
+/// Receives the children of one node.
+struct Brood<'b, S, Parent> {
+    stage: &'b mut S,
+    parent: Parent,
+}
+
+impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, K: Hash> Successors<P>
+    for Brood<'_, Stage<'_, '_, '_, '_, P, B, R, K>, (&P::State, &B::Memo)>
+{
     #[inline(always)]
     fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
-        if !self.meter.allows_child::<P::State>(|| self.lease.cover(2 * self.children.heap_bytes)) {
+        let Stage { share, walk, meter, allowance, origin, least_cut } = self.stage;
+        if !meter.allows_child::<P::State>(|| share.lease.cover(Share::<P, K>::COPIES * share.heap_bytes)) {
             return;
         }
-        self.stale.drop_one();
-        let origin = self.origin;
-        self.origin.1 += 1;
-        let state = match self.walk.child(self.parent, &mv, self.allowance, build) {
-            Ok((state, _, estimate)) if estimate <= self.allowance => state,
-            Ok((.., estimate)) | Err(estimate) => return self.least_cut = self.least_cut.min(estimate),
+        if needs_drop::<P::State>() {
+            share.stale_children.pop();
+        }
+        let origin = std::mem::replace(origin, *origin + 1);
+        let state = match walk.child(self.parent, &mv, *allowance, build) {
+            Ok((state, _, estimate)) if estimate <= *allowance => state,
+            Ok((.., estimate)) | Err(estimate) => return *least_cut = estimate.min(*least_cut),
         };
-        self.origins.push(origin);
-        self.children.heap_bytes += self.walk.puzzle.heap_bytes(&state);
-        self.children.states.push(state);
-        if self.walk.pruning.is_some() {
-            self.children.lasts.push(mv);
+        share.heap_bytes += walk.puzzle.heap_bytes(&state);
+        share.children.push(Child { state, origin });
+        if walk.pruning.is_some() {
+            share.lasts.push(mv);
         }
     }
 }
