@@ -135,7 +135,8 @@ impl<T> Drop for Pages<T> {
 #[inline]
 pub(crate) fn reserve_long<T>(list: &mut Vec<T>, extra: usize, lease: &mut Lease) -> Result<(), Limit> {
     let bytes = size_of_val(&**list);
-    if list.capacity() - list.len() >= extra || bytes < HUGE_PAGE / 2 || !lease.search().can_spare(3 * bytes) {
+    if list.capacity() - list.len() >= extra || bytes < HUGE_PAGE / 2 || !lease.search().can_spare(3 * bytes)
+    {
         return lease.reserve(list, extra);
     }
     lease.reserve(list, extra.max(list.len() * if bytes < 4 * HUGE_PAGE { 3 } else { 1 }))?;

@@ -37,7 +37,10 @@ impl<K> Default for Bin<K> {
 /// How many new keys will come.
 #[derive(Clone, Copy)]
 pub(crate) enum Forecast {
-    About(usize),
+    /// These, and then more.
+    Rising(usize),
+    /// These, and then fewer.
+    Falling(usize),
     /// The search may end before they all have.
     AtMost(usize),
 }
@@ -141,11 +144,14 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
 
     fn expect(&mut self, forecast: Forecast) -> Result<(), Limit> {
         let Self { table, foreseen, lease } = self;
-        let (Forecast::About(extra) | Forecast::AtMost(extra)) = forecast;
+        // The sooner it grows, the fewer keys move; but a table that may be the last is left to fill up.
+        let (extra, is_due) = match forecast {
+            Forecast::Rising(extra) => (extra, extra > table.easy_room()),
+            Forecast::Falling(extra) => (extra, extra - extra / 5 > table.room()),
+            Forecast::AtMost(extra) => (extra, false),
+        };
         *foreseen = table.len() + extra;
-        // The sooner it grows, the fewer keys move; but a forecast may be a fifth too high.
-        let is_sure = matches!(forecast, Forecast::About(_)) && extra - extra / 5 > table.room();
-        match is_sure && lease.search().can_spare(table.grown_bytes(extra)) {
+        match is_due && lease.search().can_spare(table.grown_bytes(extra)) {
             true => table.grow(table.grown_bytes(extra), table_hash, lease),
             false => Ok(()),
         }
@@ -321,6 +327,6 @@ mod tests {
     fn a_forecast_that_exceeds_the_budget_is_ignored() {
         let limits = Limits { memory: Some(100_000), ..Limits::default() };
         let search = Search::new(&limits, 0);
-        assert_eq!(KeySet::<u64>::new(&search).expect(Forecast::About(1_000_000)), Ok(()));
+        assert_eq!(KeySet::<u64>::new(&search).expect(Forecast::Rising(1_000_000)), Ok(()));
     }
 }

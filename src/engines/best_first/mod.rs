@@ -118,12 +118,18 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
 
     /// Expands nodes of one priority, last first, unless it meets a goal that finishes the search.
     #[inline(never)]
-    fn expand(&mut self, batch: &mut Vec<Open>, priority: u64, at_goal: AtGoal) -> Result<Option<usize>, Limit> {
+    fn expand(
+        &mut self,
+        batch: &mut Vec<Open>,
+        priority: u64,
+        at_goal: AtGoal,
+    ) -> Result<Option<usize>, Limit> {
         let Self { walk, objective, most, store, meter, least_cut } = self;
         let (objective, most) = (*objective, *most);
         // Partial expansion: with unit moves and a bound, about half of all children would wait
         // past the end of the search. Their parent waits for them instead, if they are cheap to remake.
-        let is_partial = objective == Objective::Shortest && walk.bound.is_some() && !needs_drop::<P::State>();
+        let is_partial =
+            objective == Objective::Shortest && walk.bound.is_some() && !needs_drop::<P::State>();
         let dearest = if is_partial { priority } else { most };
         batch.iter().for_each(|open| store.nodes.prefetch(open.node));
         for open in batch.drain(..).rev() {

@@ -191,12 +191,15 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 
     /// Makes the next layer. If `spot` picks a node, it stops there and returns the node's number.
     pub fn advance_until(&mut self, spot: Spot<P::State>) -> Result<Option<u64>, Limit> {
-        self.expand(Forecast::AtMost, spot)
+        // Where layers grow slowly, room for the whole of one is little to waste.
+        let is_slow = (1.0..1.25).contains(&self.expected_growth());
+        self.expand(if is_slow { Forecast::Rising } else { Forecast::AtMost }, spot)
     }
 
     /// Makes the whole next layer.
     pub fn advance(&mut self) -> Result<(), Limit> {
-        self.expand(Forecast::About, &|_| None).map(drop)
+        let forecast = if self.expected_growth() < 1.0 { Forecast::Falling } else { Forecast::Rising };
+        self.expand(forecast, &|_| None).map(drop)
     }
 
     fn expand(
@@ -285,7 +288,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     pub fn forget_all_but(&mut self, previous: &[P::State]) -> Result<(), Limit> {
         self.seen = SmallVec::from_buf([self.rules.identity.empty_set(self.search)?]);
         self.hands.clear();
-        self.seen[0].expect(Forecast::About(previous.len() + self.found.layer.len()))?;
+        self.seen[0].expect(Forecast::Rising(previous.len() + self.found.layer.len()))?;
         let kept = self.found.layer.runs(0..self.layer().len()).map(|run| run.states).chain([previous]);
         for states in kept.flat_map(|states| states.chunks(self.search.grain().div_ceil(16))) {
             self.meter.count(states.len() as u64)?;

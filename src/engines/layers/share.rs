@@ -99,7 +99,14 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         self.lasts.clear();
         self.heap_bytes = 0;
         let (mut expanded, mut offered) = (0, 0);
-        let mut stage = Stage { share: self, walk: &rules.walk, meter, allowance: rules.most - depth - 1, origin: 0, least_cut: DEAD };
+        let mut stage = Stage {
+            share: self,
+            walk: &rules.walk,
+            meter,
+            allowance: rules.most - depth - 1,
+            origin: 0,
+            least_cut: DEAD,
+        };
         'parents: for Run { states, lasts } in layer.runs(0..layer.len().min(u32::MAX as usize)) {
             for (at, state) in states.iter().enumerate() {
                 states.get(at + PARENTS_AHEAD).into_iter().for_each(prefetch_owned);

@@ -2,7 +2,6 @@
 
 use super::{Table, Vacancy};
 use crate::search::{Lease, Limit};
-use crate::store::bucket::capacity;
 use crate::store::fetched;
 
 /// The bits of an entry that no position needs hold more of the hash. A wrong match would cost a cache
@@ -29,7 +28,7 @@ impl Index {
         lease.add(bytes)?;
         let (mut table, mut meter) = (Table::of_bytes(bytes)?, lease.search().rehearsal());
         // Its probes are made singly, and each full bucket costs a branch.
-        table.capacity = capacity(table.buckets.len());
+        table.capacity = table.easy_room();
         let position_bits = u32::try_from(table.capacity.next_power_of_two() - 1).unwrap_or(u32::MAX);
         let (fetch, mut index) = (table.fetcher(), Self { table, position_bits });
         for first in (0..len).step_by(BATCH) {

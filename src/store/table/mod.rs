@@ -8,7 +8,7 @@ use std::mem::needs_drop;
 
 pub(crate) use index::Index;
 
-use super::bucket::{Bucket, SLOTS, drop_entries, home};
+use super::bucket::{Bucket, SLOTS, capacity, drop_entries, home};
 use super::pages::{HUGE_PAGE, Pages, prefetch, prefetch_owned};
 use crate::search::{Lease, Limit};
 
@@ -46,6 +46,11 @@ impl<T> Table<T> {
     #[inline(always)]
     pub fn room(&self) -> usize {
         self.capacity - self.len
+    }
+
+    /// How many more fit before probes begin to meet many full buckets.
+    pub fn easy_room(&self) -> usize {
+        capacity(self.buckets.len()).saturating_sub(self.len)
     }
 
     pub fn bytes(&self) -> usize {
