@@ -155,6 +155,20 @@ pub trait Puzzle: Sync + Sized {
 
 /// Receives the moves of a state, by [`push`](Self::push) or [`extend`](Extend::extend). An engine acts
 /// on each as it arrives, so no list is built. A `Vec` is one.
+///
+/// ```
+/// use statewalk::Moves;
+///
+/// fn turns(out: &mut impl Moves<i8>) {
+///     out.push(0);
+///     out.extend([-1, 1]);
+/// }
+///
+/// let mut list = Vec::new();
+/// turns(&mut list);
+/// list.extend([2]);
+/// assert_eq!(list, [0, -1, 1, 2]);
+/// ```
 pub trait Moves<M>: Extend<M> {
     /// Adds the next move.
     fn push(&mut self, mv: M);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::pages::Pages;
+use super::pages::{HUGE_PAGE, Pages};
 use crate::cpu::fastest;
 use crate::search::{Lease, Limit, Search};
 
@@ -50,7 +50,14 @@ impl<'a> TwoBits<'a> {
         let words = usize::try_from(size.div_ceil(Self::PER_WORD)).map_err(|_| Limit::Memory)?;
         let mut lease = search.lease();
         lease.set(words.saturating_mul(8))?;
-        Ok(Self { words: Pages::zeroed(words)?, _lease: lease })
+        let mut words = Pages::zeroed(words)?;
+        // One thread would otherwise meet nearly every page first, while the layers are still small.
+        let mut pages: Vec<_> = words.iter_mut().step_by(HUGE_PAGE / 8).collect();
+        search.for_each(&mut pages, &|word: &mut &mut AtomicU64| {
+            word.store(0, Relaxed);
+            search.check().map(drop)
+        })?;
+        Ok(Self { words, _lease: lease })
     }
 
     pub fn words(&self) -> usize {

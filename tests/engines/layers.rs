@@ -1,5 +1,10 @@
 //! Shapes of layer on which breadth-first search changes its method.
 
+use std::collections::HashSet;
+use std::sync::Mutex;
+use std::thread;
+use std::time::Duration;
+
 use fastrand::Rng;
 use statewalk::{Limit, Objective};
 
@@ -9,8 +14,8 @@ use crate::graph::Graph;
 use crate::hinted::{Hinted, Hints, Keeps};
 use crate::judge::{Ration, Trial};
 
-/// Grains at which a share has several parents, and a layer several rounds.
-const ROUNDS: [Pace; 4] = [
+/// Grains at which a share has several parents, and a layer several stretches.
+const STRETCHED: [Pace; 4] = [
     Pace { threads: 1, grain: 16 },
     Pace { threads: 2, grain: 16 },
     Pace { threads: 3, grain: 5 },
@@ -35,13 +40,13 @@ fn tree(fans: impl IntoIterator<Item = usize>) -> Graph {
 fn a_jump_in_the_number_of_moves_loses_no_state() {
     let mut rng = Rng::with_seed(1);
     for _ in 0..6 {
-        // A round is sized for the many states with one move, so those with ninety cut it short.
+        // A stretch is sized for the many states with one move, so those with ninety cut it short.
         let fans = (0..400).map(|_| if rng.usize(..25) == 0 { 90 } else { 1 });
         let graph = tree([200].into_iter().chain(fans));
         let goal = rng.usize(graph.len() / 4..graph.len());
         let graph = graph.with_goals([goal]);
         let puzzle = Hinted::new(&graph, Hints::NONE);
-        for pace in ROUNDS {
+        for pace in STRETCHED {
             bfs(pace).solve(&puzzle);
             assert_eq!(Layers::new(&puzzle, false).check(&pace.solver(&puzzle)).outcome.stopped, None);
         }
@@ -61,7 +66,7 @@ fn scouting_finds_the_first_goal_of_a_layer() {
         let graph = explosion().with_goals(goals.to_vec());
         for pruning in [None, Some(Keeps::First)] {
             let puzzle = Hinted::new(&graph, Hints { pruning, ..Hints::NONE });
-            for pace in ROUNDS.into_iter().chain([PACES[0]]) {
+            for pace in STRETCHED.into_iter().chain([PACES[0]]) {
                 let stats = bfs(pace).solve(&puzzle).stats;
                 assert_eq!(stats.depth, 3);
                 // Each state up to the goal was made, and none is counted twice.
@@ -106,4 +111,18 @@ fn two_searches_meet_anywhere_in_a_wide_layer() {
         let puzzle = Hinted::new(&graph, Hints { reversal: true, ..Hints::NONE });
         Trial { contestant: Contestant::Bidirectional, ..bfs(PACES[0]) }.solve(&puzzle);
     }
+}
+
+#[test]
+fn a_small_layer_of_slow_nodes_is_shared_among_the_threads() {
+    let (graph, workers) = (tree([40].into_iter().chain([1; 40 * 35])), Mutex::new(HashSet::new()));
+    let dawdle = |_| {
+        thread::sleep(Duration::from_micros(100));
+        workers.lock().unwrap().insert(thread::current().name().map(str::to_owned));
+    };
+    let puzzle = Hinted::new(&graph, Hints::NONE).watched_by(&dawdle);
+    let census = Pace { threads: 2, ..PACES[0] }.solver(&puzzle).census().unwrap();
+    assert_eq!(census.outcome.total(), 1 + 40 * 36);
+    let workers = workers.lock().unwrap();
+    assert!(["statewalk-0", "statewalk-1"].iter().all(|&name| workers.contains(&Some(name.into()))));
 }

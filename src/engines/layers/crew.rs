@@ -12,16 +12,15 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::share::{Share, Stale, Tally};
-use super::{Found, Halt, Hand, Identity, Layers, Rules, Spot};
+use super::ledger::{Harvest, Ledger, Stretch};
+use super::share::Tally;
+use super::{Halt, Hand, Identity, Layers, Rules, Spot};
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Meter, Search};
 use crate::store::{Bin, Layer, Piece, Segment, Visited};
 
 const SHARES_EACH: usize = 3;
-/// A worker with nothing to do stays awake for about as long as waking it would take.
-const PATIENCE: Duration = Duration::from_micros(100);
 
 /// The keys that the parents at some positions of the layer have for one shard.
 struct Offer<K> {
@@ -45,50 +44,11 @@ enum Letter<S, K> {
 
 /// The stretch that a share is working on.
 struct Claim<P: Puzzle> {
-    /// The positions of the parents that are staged.
-    staged: Range<usize>,
-    /// The parents after them, where nodes had many more moves than those before.
-    rest: Layer<P::State, P::Move>,
+    /// The position of the first parent.
+    start: usize,
+    /// The parents that were not staged, where nodes had many more moves than those before.
+    rest: Stretch<P>,
     bins_away: usize,
-}
-
-/// What a share gathered, and the position in that of the first state that was spotted.
-struct Harvest<P: Puzzle> {
-    first_parent: usize,
-    tally: Tally,
-    piece: Piece<P::State, P::Move>,
-    segment: Option<Segment>,
-    spotted: Option<usize>,
-}
-
-/// What workers take a lock for, twice a stretch.
-struct Ledger<'l, 'a, P: Puzzle> {
-    unclaimed: &'l mut Layer<P::State, P::Move>,
-    /// Harvests that are ahead of their turn.
-    early: Vec<Harvest<P>>,
-    found: &'l mut Found<'a, P>,
-    /// Of the harvests that are in `found`, or why no more will be.
-    outcome: Result<Tally, Halt>,
-}
-
-impl<P: Puzzle> Ledger<'_, '_, P> {
-    fn record(&mut self, harvest: Harvest<P>) -> Result<(), Halt> {
-        self.early.push(harvest);
-        let mut total = self.outcome?;
-        while let Some(due) = self.early.iter().position(|early| early.first_parent as u64 == total.expanded)
-        {
-            let Harvest { tally, piece, segment, spotted, .. } = self.early.swap_remove(due);
-            let len = piece.states.len();
-            self.found.layer.push(piece);
-            self.found.trail.iter_mut().zip(segment).for_each(|(trail, segment)| trail.push(segment));
-            total.add(tally);
-            let early_bytes = self.early.iter().map(|early| early.piece.bytes()).sum::<usize>();
-            self.outcome =
-                self.found.note(len, spotted, self.unclaimed.bytes() + early_bytes).map(|()| total);
-            self.outcome?;
-        }
-        Ok(())
-    }
 }
 
 /// What the workers of one layer have in common.
@@ -127,12 +87,11 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     ) -> Result<Tally, Halt> {
         let Self { rules, search, seen, hands, found, depth, last, .. } = self;
         let count = seen.len();
-        hands.resize_with(count, || Hand { shares: Vec::new(), spent: Stale::NONE });
+        hands.resize_with(count, || Hand::EMPTY);
         let (post, inboxes): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
         let (nodes, keeps_paths) = (found.nodes - layer.len() as u64..found.nodes, found.trail.is_some());
-        let ledger = Ledger { unclaimed: layer, early: Vec::new(), found, outcome: Ok(Tally::EMPTY) };
-        let crew =
-            Crew { rules, search, spot, depth: *depth, nodes, keeps_paths, post, ledger: ledger.into() };
+        let ledger = Ledger::new(layer, found).into();
+        let crew = Crew { rules, search, spot, depth: *depth, nodes, keeps_paths, post, ledger };
         let mut workers: Vec<_> = (seen.iter_mut().zip(hands).zip(inboxes).enumerate())
             .map(|(number, ((shard, hand), inbox))| {
                 let claims = [const { None }; SHARES_EACH];
@@ -141,7 +100,6 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             .collect();
         search.together(&mut workers, &|worker| {
             let mut alarm = Alarm(&crew.post);
-            worker.hand.shares.resize_with(SHARES_EACH, || Share::new(count, search.lease()));
             match prepare(worker.shard).map_err(Halt::from).and_then(|()| crew.work(worker)) {
                 Ok(()) => alarm.0 = &[],
                 Err(halt) => {
@@ -174,7 +132,8 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
 
     /// Does first what other workers may be waiting for.
     fn work(&self, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
-        let (mut meter, mut awaited, mut patience) = (self.search.meter(), None, PATIENCE);
+        let (mut meter, mut awaited) = (self.search.meter(), None);
+        let mut patience = Patience::up_to(Duration::from_nanos(12 * self.load()));
         while worker.turn < self.len() || worker.claims.iter().any(Option::is_some) {
             for letter in awaited.take().into_iter().chain(worker.inbox.try_iter()) {
                 match letter {
@@ -190,20 +149,21 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
             let is_judged = |claim: &mut Claim<P>| claim.bins_away == 0;
             if let Some(due) = worker.offers.iter().position(|offer| offer.parents.start == worker.turn) {
                 self.admit(worker.offers.swap_remove(due), worker)?;
-            } else if let Some((share, Claim { staged, rest, .. })) = (0..)
+            } else if let Some((share, Claim { start, rest, .. })) = (0..)
                 .zip(&mut worker.claims)
                 .find_map(|(share, claim)| Some((share, claim.take_if(is_judged)?)))
             {
-                self.gather(share, staged.start, worker)?;
-                if rest.len() > 0 {
-                    self.stage(share, (staged.end, rest), worker, &mut meter)?;
+                self.gather(share, start, worker)?;
+                if rest.parents.len() > 0 {
+                    self.stage(share, rest, worker, &mut meter)?;
                 }
             } else if let Some(share) = worker.claims.iter().position(Option::is_none)
                 && let Some(stretch) = self.claim(worker.recent)
             {
+                worker.hand.hold(share + 1, self.post.len(), self.search);
                 self.stage(share, stretch, worker, &mut meter)?;
             } else {
-                awaited = wait_for(&worker.inbox, &mut patience);
+                awaited = patience.wait_for(&worker.inbox);
             }
         }
         Ok(())
@@ -214,36 +174,32 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         (self.search.grain() * self.post.len().max(4)).div_ceil(8) as u64
     }
 
-    /// The next stretch of the layer, and its position.
-    fn claim(&self, recent: Tally) -> Option<(usize, Layer<P::State, P::Move>)> {
-        let usual = (self.load() * recent.expanded / recent.load.max(recent.expanded)).max(1) as usize;
-        let unclaimed = &mut self.ledger().unclaimed;
-        let left = unclaimed.len();
-        // The last stretches are shorter, so that the workers end together.
-        let len = left.div_ceil(2 * self.post.len()).clamp(usual.div_ceil(4), usual).min(left);
-        (len > 0).then(|| (self.len() - left, unclaimed.split_front(len)))
+    fn claim(&self, recent: Tally) -> Option<Stretch<P>> {
+        let usual = (self.load() * recent.expanded / recent.load.max(recent.expanded)).max(1);
+        self.ledger().claim(usual as usize, self.post.len())
     }
 
     fn stage(
         &self,
         share: usize,
-        (first, mut rest): (usize, Layer<P::State, P::Move>),
+        Stretch { start, mut parents }: Stretch<P>,
         Worker { number, hand: Hand { shares, .. }, claims, recent, .. }: &mut Worker<'_, 'a, P, I>,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
-        shares[share].stage(self.rules, (&rest, self.depth), 4 * self.load() as usize, meter)?;
+        shares[share].stage(self.rules, (&parents, self.depth), 4 * self.load() as usize, meter)?;
         *recent = shares[share].tally;
-        let staged = first..first + recent.expanded as usize;
+        let staged = start..start + recent.expanded as usize;
         for (shard, bin) in self.post.iter().zip(&mut shares[share].bins) {
             let offer = Offer { parents: staged.clone(), from: (*number, share), bin: std::mem::take(bin) };
             _ = shard.send(Letter::Offer(offer));
         }
-        rest.pass(staged.len(), |Piece { states, maker, .. }| {
+        parents.pass(staged.len(), |Piece { states, maker, .. }| {
             if needs_drop::<P::State>() {
                 _ = self.post[maker].send(Letter::Spent(states));
             }
         });
-        claims[share] = Some(Claim { staged, rest, bins_away: self.post.len() });
+        claims[share] =
+            Some(Claim { start, rest: Stretch { start: staged.end, parents }, bins_away: self.post.len() });
         // A layer may end before the meter has counted enough to look.
         self.search.check().map(drop)
     }
@@ -256,35 +212,42 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         Ok(())
     }
 
-    fn gather(
-        &self,
-        share: usize,
-        first_parent: usize,
-        worker: &mut Worker<'_, 'a, P, I>,
-    ) -> Result<(), Halt> {
+    fn gather(&self, share: usize, start: usize, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
         let (share, spent) = (&mut worker.hand.shares[share], &mut worker.hand.spent);
         let granted = share.list_granted();
         let mut piece =
             Piece { states: Vec::with_capacity(granted), maker: worker.number, ..Piece::default() };
         let mut segment = self.keeps_paths.then(|| Segment::with_capacity(granted));
-        let number = self.nodes.start + first_parent as u64;
-        share.gather(self.rules.walk.puzzle, number, &mut piece, segment.as_mut(), spent);
+        let number = self.nodes.start + start as u64;
+        share.gather(self.rules.walk.puzzle, number, &mut piece, segment.as_mut(), spent)?;
         let spotted = (self.spot)(&piece.states);
-        self.ledger().record(Harvest { first_parent, tally: share.tally, piece, segment, spotted })
+        self.ledger().record(Harvest { start, tally: share.tally, piece, segment, spotted })
     }
 }
 
-/// It never yields: on a busy machine that would give away the rest of its time slice. Where staying awake
-/// keeps failing, the sender is probably waiting for this very core.
-fn wait_for<T>(inbox: &Receiver<T>, patience: &mut Duration) -> Option<T> {
-    let started = Instant::now();
-    while started.elapsed() < *patience {
-        if let Ok(letter) = inbox.try_recv() {
-            *patience = PATIENCE;
-            return Some(letter);
-        }
-        std::hint::spin_loop();
+/// How long a worker with nothing to do stays awake: at most about as long as a stretch of cheap nodes
+/// takes. Where that keeps failing, the sender is probably waiting for this very core.
+struct Patience {
+    most: Duration,
+    now: Duration,
+}
+
+impl Patience {
+    fn up_to(most: Duration) -> Self {
+        Self { most, now: most }
     }
-    *patience = (*patience / 2).max(PATIENCE / 16);
-    inbox.recv().ok()
+
+    /// It never yields: on a busy machine that would give away the rest of its time slice.
+    fn wait_for<T>(&mut self, inbox: &Receiver<T>) -> Option<T> {
+        let started = Instant::now();
+        while started.elapsed() < self.now {
+            if let Ok(letter) = inbox.try_recv() {
+                self.now = self.most;
+                return Some(letter);
+            }
+            std::hint::spin_loop();
+        }
+        self.now = (self.now / 2).max(self.most / 16);
+        inbox.recv().ok()
+    }
 }

@@ -5,8 +5,11 @@
 
 mod crew;
 mod identity;
+mod ledger;
 mod scout;
 mod share;
+
+use std::hash::Hash;
 
 use smallvec::SmallVec;
 
@@ -81,6 +84,16 @@ struct Hand<'a, P: Puzzle, K> {
     shares: Vec<Share<'a, P, K>>,
     /// States that have been expanded.
     spent: Stale<P::State>,
+}
+
+impl<'a, P: Puzzle, K: Hash> Hand<'a, P, K> {
+    const EMPTY: Self = Self { shares: Vec::new(), spent: Stale::NONE };
+
+    /// Makes sure that it has so many shares, each with a bin for so many shards.
+    #[inline]
+    fn hold(&mut self, shares: usize, shards: usize, search: &'a Search) {
+        self.shares.extend((self.shares.len()..shares).map(|_| Share::new(shards, search.lease())));
+    }
 }
 
 pub(crate) struct Layers<'a, P: Puzzle, B, R, I: Identity<P>> {
@@ -247,8 +260,9 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let mut tally = Tally::EMPTY;
         let Self { rules, search, meter, seen, hands, found, depth, .. } = self;
         if hands.is_empty() {
-            hands.push(Hand { shares: vec![Share::new(seen.len(), search.lease())], spent: Stale::NONE });
+            hands.push(Hand::EMPTY);
         }
+        hands[0].hold(1, seen.len(), search);
         let Hand { shares, spent } = &mut hands[0];
         // Long stretches keep more misses in flight, but a small search must not run far past its goal.
         let (share, most) = (&mut shares[0], (found.nodes as usize / 8 + 32).min(search.grain().div_ceil(4)));
@@ -262,7 +276,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             }
             let (piece, segment) = (&mut found.layer.open, found.trail.as_mut().map(|trail| &mut trail.open));
             let before = piece.states.len();
-            share.gather(rules.walk.puzzle, first_node + tally.expanded, piece, segment, spent);
+            share.gather(rules.walk.puzzle, first_node + tally.expanded, piece, segment, spent)?;
             let spotted = spot(&piece.states[before..]);
             tally.add(share.tally);
             layer.pass(share.tally.expanded as usize, |piece| spent.extend(piece.states));

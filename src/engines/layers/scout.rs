@@ -27,7 +27,7 @@ pub(crate) enum Scouted<P: Puzzle> {
 }
 
 /// Consecutive parents, and what was seen of their children.
-struct Stretch<'r, P: Puzzle> {
+struct Leg<'r, P: Puzzle> {
     first: usize,
     run: Run<'r, P::State, P::Move>,
     offered: u64,
@@ -46,18 +46,18 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'_, P, B, R, 
         }
         let (sampled, mut end) = (len.div_ceil(16).min(MOST_SAMPLED), 0);
         let runs = self.layer().runs(0..sampled).chain(self.layer().runs(sampled..len));
-        let mut stretches: Vec<_> = runs
+        let mut legs: Vec<_> = runs
             .map(|run| {
                 end += run.states.len();
-                Stretch { first: end - run.states.len(), run, offered: 0, goal: None }
+                Leg { first: end - run.states.len(), run, offered: 0, goal: None }
             })
             .collect();
-        let in_sample = stretches.partition_point(|stretch| stretch.first < sampled);
-        let (sample, rest) = stretches.split_at_mut(in_sample);
+        let in_sample = legs.partition_point(|leg| leg.first < sampled);
+        let (sample, rest) = legs.split_at_mut(in_sample);
 
         let started = Instant::now();
         if !self.look(sample, 1)? {
-            let offered = sample.iter().map(|stretch| stretch.offered).sum::<u64>();
+            let offered = sample.iter().map(|leg| leg.offered).sum::<u64>();
             let saved = (offered + children / 256) as f64 * NANOSECONDS_SAVED * (self.growth() - 1.0);
             if started.elapsed() > Duration::from_nanos(saved as u64) + NOISE {
                 return Ok(Scouted::Unknown);
@@ -65,9 +65,9 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'_, P, B, R, 
             self.look(rest, self.threads_for(children / 4))?;
         }
         let mut offered = 0;
-        for stretch in stretches {
-            offered += stretch.offered;
-            if let Some((parent, mv)) = stretch.goal {
+        for leg in legs {
+            offered += leg.offered;
+            if let Some((parent, mv)) = leg.goal {
                 search.credit(offered);
                 let parent = self.nodes() - (len - parent) as u64;
                 return Ok(Scouted::Goal(self.path_to(parent).then(self.rules.walk.puzzle, mv)));
@@ -76,26 +76,26 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'_, P, B, R, 
         Ok(Scouted::NoGoal)
     }
 
-    /// Takes the stretches in order until one has a goal, and says whether one had.
-    fn look(&self, stretches: &mut [Stretch<P>], threads: usize) -> Result<bool, Limit> {
-        let (queue, is_found) = (Mutex::new(stretches.iter_mut()), AtomicBool::new(false));
-        // A stretch that has been taken must be looked through, as the goal may lie in a later one.
+    /// Takes the legs in order until one has a goal, and says whether one had.
+    fn look(&self, legs: &mut [Leg<P>], threads: usize) -> Result<bool, Limit> {
+        let (queue, is_found) = (Mutex::new(legs.iter_mut()), AtomicBool::new(false));
+        // A leg that has been taken must be looked through, as the goal may lie in a later one.
         let next = || {
             (!is_found.load(Relaxed)).then(|| queue.lock().unwrap_or_else(PoisonError::into_inner).next())?
         };
         self.search.for_each(&mut vec![(); threads], &|()| {
             let mut meter = self.search.rehearsal();
-            while let Some(stretch) = next() {
-                self.look_along(stretch, &mut meter)?;
-                is_found.fetch_or(stretch.goal.is_some(), Relaxed);
+            while let Some(leg) = next() {
+                self.look_along(leg, &mut meter)?;
+                is_found.fetch_or(leg.goal.is_some(), Relaxed);
             }
             Ok(())
         })?;
         Ok(is_found.into_inner())
     }
 
-    fn look_along(&self, stretch: &mut Stretch<P>, meter: &mut Meter) -> Result<(), Limit> {
-        let (walk, Run { states, lasts }, mut total) = (&self.rules.walk, &stretch.run, 0);
+    fn look_along(&self, leg: &mut Leg<P>, meter: &mut Meter) -> Result<(), Limit> {
+        let (walk, Run { states, lasts }, mut total) = (&self.rules.walk, &leg.run, 0);
         for (at, state) in states.iter().enumerate() {
             let (mut offered, mut goal) = (0, None);
             walk.expand(state, lasts.get(at), &mut |mv, child| {
@@ -107,12 +107,12 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'_, P, B, R, 
             });
             total += offered;
             if let Some(mv) = goal {
-                stretch.goal = Some((stretch.first + at, mv));
+                leg.goal = Some((leg.first + at, mv));
                 break;
             }
             meter.count(offered)?;
         }
-        stretch.offered = total;
+        leg.offered = total;
         Ok(())
     }
 }

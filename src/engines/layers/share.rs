@@ -65,8 +65,8 @@ pub(super) struct Share<'a, P: Puzzle, K> {
 impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     /// Growing from nothing would cost a small search several allocations for each buffer.
     const FIRST_CAPACITY: usize = 40;
-    /// A child may be cloned, and its key is taken to own as much as it does.
-    const COPIES: usize = 2 + needs_drop::<K>() as usize;
+    /// A child's key is taken to own as much as the child.
+    const COPIES: usize = 1 + needs_drop::<K>() as usize;
 
     pub fn new(shards: usize, lease: Lease<'a>) -> Self {
         let bin = |_| Bin { probes: Vec::with_capacity(Self::FIRST_CAPACITY), is_new: Vec::new() };
@@ -123,8 +123,9 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         }
         let least_cut = stage.least_cut.saturating_add(depth + 1);
         self.tally = Tally { expanded, offered, load: offered.max(self.load() as u64), least_cut };
-        let each = size_of::<(Child<P::State>, P::Move, u64)>() + size_of::<Probe<K>>();
-        self.lease.cover(self.children.capacity() * each + Self::COPIES * self.heap_bytes)?;
+        let each = size_of::<Child<P::State>>() + size_of::<Probe<K>>() + size_of::<u32>() + size_of::<u8>();
+        let lists = self.children.capacity() * each + self.lasts.capacity() * size_of::<P::Move>();
+        self.lease.cover(lists + Self::COPIES * self.heap_bytes)?;
         self.address(rules.walk.puzzle, &rules.identity);
         Ok(())
     }
@@ -190,8 +191,8 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         piece: &mut Piece<P::State, P::Move>,
         segment: Option<&mut Segment>,
         spent: &mut Stale<P::State>,
-    ) {
-        let Self { granted, children, lasts, .. } = self;
+    ) -> Result<(), Limit> {
+        let Self { granted, children, lasts, lease, .. } = self;
         let kept = granted.iter().map(|&at| &children[at as usize]);
         if let Some(segment) = segment {
             let link = |origin: u64| Link { parent: first_parent + (origin >> 32), choice: origin as u32 };
@@ -201,7 +202,10 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             piece.lasts.extend(granted.iter().map(|&at| lasts[at as usize].clone()));
         }
         if self.heap_bytes > 0 {
-            piece.heap_bytes += kept.clone().map(|child| puzzle.heap_bytes(&child.state)).sum::<usize>();
+            let bytes = kept.clone().map(|child| puzzle.heap_bytes(&child.state)).sum();
+            // The layer's lease will cover the clones, but they must be known to fit before they are made.
+            lease.search().lease().set(bytes)?;
+            piece.heap_bytes += bytes;
         }
         // Cloning leaves the children's own memory to the next children: a small pool that stays in this
         // core's cache.
@@ -210,6 +214,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             child.state.clone()
         }));
         spent.0.truncate(children.len());
+        Ok(())
     }
 }
 
