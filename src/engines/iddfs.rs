@@ -9,7 +9,8 @@ use crate::search::{Engine, Objective, Outcome, Reach, Search, Solution, Unsuppo
 ///
 /// A transposition table drops duplicates and lets the search prove that a cyclic puzzle has no
 /// solution. By default it grows while the memory budget has room, and only then evicts.
-/// Where duplicates prove rare, it is consulted only near the top of the tree.
+/// Where duplicates prove rare, it is consulted only near the top of the tree. With the default table
+/// and no bound, a search that ends within two dozen states is made breadth first.
 #[derive(Clone, Copy, Debug)]
 pub struct Iddfs {
     table_bytes: usize,

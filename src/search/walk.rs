@@ -64,26 +64,33 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Walk<'_, P, B, R> {
         self.estimate(state, &self.memo(state))
     }
 
+    #[inline(always)]
+    pub fn preview(&self, (parent, memo): (&P::State, &B::Memo), mv: &P::Move) -> u64 {
+        self.bound.as_ref().map_or(0, |bound| bound.preview(parent, memo, mv))
+    }
+
+    #[inline(always)]
+    pub fn update(&self, (parent, memo): (&P::State, &B::Memo), mv: &P::Move, child: &P::State) -> B::Memo {
+        self.bound.as_ref().map(|bound| bound.update(parent, memo, mv, child)).unwrap_or_default()
+    }
+
     /// Builds a child with its memo and estimate. If the bound's preview is already above
     /// `allowance`, returns that instead.
     #[inline(always)]
     pub fn child(
         &self,
-        (parent, memo): (&P::State, &B::Memo),
+        parent: (&P::State, &B::Memo),
         mv: &P::Move,
         allowance: u64,
         build: impl FnOnce(&P::Move) -> P::State,
     ) -> Result<(P::State, B::Memo, u64), u64> {
-        let Some(bound) = &self.bound else {
-            return Ok((build(mv), B::Memo::default(), 0));
-        };
-        let preview = bound.preview(parent, memo, mv);
+        let preview = self.preview(parent, mv);
         if preview > allowance {
             return Err(preview);
         }
         let child = build(mv);
-        let memo = bound.update(parent, memo, mv, &child);
-        let estimate = bound.estimate(&child, &memo);
+        let memo = self.update(parent, mv, &child);
+        let estimate = self.estimate(&child, &memo);
         Ok((child, memo, estimate))
     }
 }

@@ -44,7 +44,7 @@ impl<'p, P: Puzzle, F: Fn(&Sequences<'p, P>, &Place<P::State>, u64) -> bool> Ite
                 return Some(Solution::replay(sequences.puzzle, path[0].place.state.clone(), moves));
             }
             let first_child = stack.len();
-            sequences.children(place, Some(last.as_ref()), |mv, child| {
+            sequences.children(place, Some(last.as_ref()), &mut |mv, child| {
                 let distance = distance.saturating_add(sequences.cost(place, &mv));
                 let mut at_no_cost = path.iter().rev().take_while(|step| step.distance == distance);
                 if keep(sequences, &child, distance)

@@ -12,8 +12,8 @@ use listing::Listing;
 use sequences::{Place, Sequences};
 
 use super::best_first::{AtGoal, BestFirst, Nodes};
-use crate::hints::Absent;
-use crate::puzzle::Puzzle;
+use crate::hints::{Absent, Bound};
+use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Objective, Search, Solution, Solutions, Walk};
 
 /// The count of ways that is too large to hold, or has no end.
@@ -58,6 +58,29 @@ impl Parents {
     }
 }
 
+/// Shows `keep` each child that the bound leaves within `slack` of a goal, with the cost of its move.
+struct Within<'w, 'p, P: Puzzle, B: Bound<P>, F> {
+    walk: &'w Walk<'p, P, B>,
+    parent: (&'w P::State, &'w B::Memo),
+    slack: u64,
+    offered: u64,
+    keep: F,
+}
+
+impl<P: Puzzle, B: Bound<P>, F: FnMut(u64, P::State)> Successors<P> for Within<'_, '_, P, B, F> {
+    #[inline(always)]
+    fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
+        let step = self.walk.puzzle.cost(self.parent.0, &mv);
+        self.offered += 1;
+        if let Some(allowance) = self.slack.checked_sub(step)
+            && let Ok((child, _, estimate)) = self.walk.child(self.parent, &mv, allowance, build)
+            && estimate <= allowance
+        {
+            (self.keep)(step, child);
+        }
+    }
+}
+
 fn count_ways<'a, P: Puzzle>(
     sequences: &Sequences<P>,
     optimum: u64,
@@ -65,8 +88,9 @@ fn count_ways<'a, P: Puzzle>(
 ) -> Result<(Ways<P>, Lease<'a>), Limit> {
     search.prove(optimum);
     let key_of = |place: &Place<P::State>| sequences.canonical_key(place);
-    let walk = Walk { puzzle: sequences, bound: sequences.cost_bound(), pruning: None };
-    let mut best_first = BestFirst::new(walk, (key_of, None::<Absent>), Objective::Cheapest, optimum, search);
+    let guided = || Walk { puzzle: sequences, bound: sequences.cost_bound(), pruning: None };
+    let mut best_first =
+        BestFirst::new(guided(), (key_of, None::<Absent>), Objective::Cheapest, optimum, search);
     best_first.run(&sequences.roots, AtGoal::TurnBack)?;
     let ((nodes, nodes_lease), mut meter, mut lease) =
         (best_first.into_nodes(), search.meter(), search.lease());
@@ -75,24 +99,27 @@ fn count_ways<'a, P: Puzzle>(
 
     let mut parents = Parents { first: vec![NO_EDGE; nodes.len()], edges: Vec::new() };
     let (mut goals, mut children, mut origins) = (Vec::new(), Vec::new(), Vec::new());
-    let mut bytes = 0;
+    let (walk, mut bytes) = (guided(), 0);
     for (number, (place, reached)) in (0..).zip(nodes.iter()) {
         if sequences.is_goal(place) {
             goals.push(number);
         } else {
-            sequences.children(place, None, |mv, child| {
-                origins.push((number, reached.checked_add(sequences.cost(place, &mv))));
+            let keep = |step: u64, child| {
+                origins.push((number, reached + step));
                 bytes += size_of_val(&child) + sequences.heap_bytes(&child);
                 children.push(child);
-            });
+            };
+            let (parent, slack) = ((place, &walk.memo(place)), optimum - reached);
+            let mut within = Within { walk: &walk, parent, slack, offered: 0, keep };
+            sequences.successors(place, &mut within);
+            meter.count(within.offered)?;
         }
         if bytes < BATCH_BYTES && number as usize + 1 < nodes.len() {
             continue;
         }
-        meter.count(children.len() as u64)?;
         lease.reserve(&mut parents.edges, children.len())?;
         for (child, (parent, distance)) in nodes.find_all(&children, key_of).zip(origins.drain(..)) {
-            if let Some(child) = child.filter(|&child| Some(nodes.distance(child)) == distance) {
+            if let Some(child) = child.filter(|&child| nodes.distance(child) == distance) {
                 parents.add(child, parent)?;
             }
         }
@@ -168,7 +195,7 @@ pub(crate) fn states<P: Puzzle>(
         }
         lease.add(5 * size_of::<P::State>() + 2 * puzzle.heap_bytes(&place.state))?;
         if !sequences.is_goal(&place) {
-            sequences.children(&place, None, |mv, child| {
+            sequences.children(&place, None, &mut |mv, child| {
                 reached.push((child, distance.saturating_add(sequences.cost(&place, &mv))))
             });
         }
@@ -186,6 +213,7 @@ pub(super) fn list_within_bound<'p, P: Puzzle>(
 ) -> impl Iterator<Item = Solution<P>> + use<'p, P> {
     let sequences = Sequences::new(puzzle, starts, Objective::Shortest, false);
     Listing::new(sequences, move |sequences, place, depth| {
-        sequences.estimate(&place.state).saturating_add(depth) <= length
+        let guide = sequences.guide();
+        guide.estimate(place, &guide.memo(place)).saturating_add(depth) <= length
     })
 }

@@ -1,8 +1,10 @@
 //! A puzzle seen so that each of its paths is one solution to be counted.
 
+use std::marker::PhantomData;
+
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::{Moves, Puzzle, Successors};
-use crate::search::{Objective, Walk};
+use crate::search::{MovesOnly, Objective, Walk};
 
 /// Where moves commute, only the ordering that follows the start's move list is a path here.
 pub(super) struct Sequences<'p, P: Puzzle> {
@@ -52,7 +54,7 @@ impl<'p, P: Puzzle> Sequences<'p, P> {
         &self,
         place: &Place<P::State>,
         last: Option<Option<&P::Move>>,
-        mut visit: impl FnMut(P::Move, Place<P::State>),
+        out: &mut impl Successors<Self>,
     ) {
         let Place { state, start, passed } = place;
         let order = self.orders.as_ref().map(|orders| &orders[*start as usize]);
@@ -61,31 +63,89 @@ impl<'p, P: Puzzle> Sequences<'p, P> {
         let is_sound = last.is_some() && self.objective == Objective::Shortest;
         let pruning = self.puzzle.pruning().filter(|pruning| is_sound && pruning.keeps_all());
         let walk: Walk<P, crate::Absent, _> = Walk { puzzle: self.puzzle, bound: None, pruning };
-        let from = passed.saturating_sub(1) as usize;
-        walk.expand(state, last.flatten(), &mut |mv: P::Move, state: P::State| {
-            let position = order.map(|order| order[from..].iter().position(|listed| *listed == mv));
-            match position {
-                None => visit(mv, Place { state, start: 0, passed: 0 }),
-                Some(Some(offset)) => {
-                    visit(mv, Place { state, start: *start, passed: (from + offset + 1) as u32 })
-                }
-                Some(None) => {}
-            }
-        });
+        let (start, from) = (*start, passed.saturating_sub(1) as usize);
+        walk.expand(
+            state,
+            last.flatten(),
+            &mut Placing { order: order.map(Vec::as_slice), start, from, out, sequences: PhantomData },
+        );
     }
 
-    pub fn estimate(&self, state: &P::State) -> u64 {
-        fn fresh<P: Puzzle>(bound: Option<impl Bound<P>>, state: &P::State) -> u64 {
-            bound.map_or(0, |bound| bound.estimate(state, &bound.memo(state)))
+    /// The puzzle's bound for the objective.
+    pub fn guide(&self) -> impl Bound<Self> {
+        let (puzzle, is_costed) = (self.puzzle, self.objective == Objective::Cheapest);
+        Guide {
+            in_moves: Walk { puzzle, bound: puzzle.bound().filter(|_| !is_costed), pruning: None },
+            in_cost: Walk { puzzle, bound: puzzle.cost_bound().filter(|_| is_costed), pruning: None },
+            is_costed,
         }
-        match self.objective {
-            Objective::Cheapest => fresh(self.puzzle.cost_bound(), state),
+    }
+}
+
+/// Gives each child its place, and drops those whose move comes before `from` in the order.
+struct Placing<'o, 'p, P: Puzzle, S> {
+    order: Option<&'o [P::Move]>,
+    start: u32,
+    from: usize,
+    out: &'o mut S,
+    sequences: PhantomData<&'p P>,
+}
+
+impl<'p, P: Puzzle, S: Successors<Sequences<'p, P>>> Successors<P> for Placing<'_, 'p, P, S> {
+    #[inline(always)]
+    fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
+        let (start, passed) =
+            match self.order.map(|order| order[self.from..].iter().position(|listed| *listed == mv)) {
+                None => (0, 0),
+                Some(Some(offset)) => (self.start, (self.from + offset + 1) as u32),
+                Some(None) => return,
+            };
+        self.out.offer(mv, |mv| Place { state: build(mv), start, passed });
+    }
+}
+
+/// At most one of its walks has a bound.
+struct Guide<'p, P, M, C> {
+    in_moves: Walk<'p, P, M>,
+    in_cost: Walk<'p, P, C>,
+    is_costed: bool,
+}
+
+impl<P: Puzzle, M: Bound<P>, C: Bound<P>> Bound<Sequences<'_, P>> for Guide<'_, P, M, C> {
+    type Memo = (M::Memo, C::Memo);
+
+    #[inline(always)]
+    fn memo(&self, Place { state, .. }: &Place<P::State>) -> Self::Memo {
+        (self.in_moves.memo(state), self.in_cost.memo(state))
+    }
+
+    #[inline(always)]
+    fn estimate(&self, Place { state, .. }: &Place<P::State>, memo: &Self::Memo) -> u64 {
+        match self.in_moves.estimate(state, &memo.0).max(self.in_cost.estimate(state, &memo.1)) {
             // Even with no bound, this spares the last layer, which is often most of the search.
-            _ => match fresh(self.puzzle.bound(), state) {
-                0 => (!self.puzzle.is_goal(state)).into(),
-                moves => moves,
-            },
+            0 if !self.is_costed => (!self.in_moves.puzzle.is_goal(state)).into(),
+            estimate => estimate,
         }
+    }
+
+    #[inline(always)]
+    fn update(
+        &self,
+        parent: &Place<P::State>,
+        memo: &Self::Memo,
+        mv: &P::Move,
+        child: &Place<P::State>,
+    ) -> Self::Memo {
+        let (parent, child) = (&parent.state, &child.state);
+        (
+            self.in_moves.update((parent, &memo.0), mv, child),
+            self.in_cost.update((parent, &memo.1), mv, child),
+        )
+    }
+
+    #[inline(always)]
+    fn preview(&self, Place { state, .. }: &Place<P::State>, memo: &Self::Memo, mv: &P::Move) -> u64 {
+        self.in_moves.preview((state, &memo.0), mv).max(self.in_cost.preview((state, &memo.1), mv))
     }
 }
 
@@ -95,12 +155,12 @@ impl<P: Puzzle> Puzzle for Sequences<'_, P> {
     type Key = Key<P::Key, P::State>;
 
     fn moves(&self, place: &Self::State, out: &mut impl Moves<P::Move>) {
-        self.children(place, None, |mv, _| out.push(mv));
+        self.children(place, None, &mut MovesOnly(|mv| out.push(mv)));
     }
 
     fn apply(&self, place: &Self::State, mv: &P::Move) -> Self::State {
         let mut found = None;
-        self.children(place, None, |listed, child| _ = (listed == *mv).then(|| found = Some(child)));
+        self.children(place, None, &mut |listed, child| _ = (listed == *mv).then(|| found = Some(child)));
         found.expect("the move is legal")
     }
 
@@ -116,7 +176,7 @@ impl<P: Puzzle> Puzzle for Sequences<'_, P> {
     }
 
     fn successors(&self, place: &Self::State, out: &mut impl Successors<Self>) {
-        self.children(place, None, |mv, child| out.offer(mv, |_| child));
+        self.children(place, None, out);
     }
 
     fn cost(&self, place: &Self::State, mv: &P::Move) -> u64 {
@@ -131,6 +191,6 @@ impl<P: Puzzle> Puzzle for Sequences<'_, P> {
     }
 
     fn cost_bound(&self) -> Option<impl Bound<Self>> {
-        Some(|place: &Self::State| self.estimate(&place.state))
+        Some(self.guide())
     }
 }
