@@ -5,16 +5,14 @@
 /// caller in each, and is inlined as readily as without it.
 macro_rules! fastest {
     ($work:expr) => {
-        'chosen: {
+        match () {
             #[cfg(target_arch = "x86_64")]
-            if let Some(token) = fearless_simd::Level::new().as_avx2() {
-                break 'chosen fearless_simd::Simd::vectorize(
-                    token,
-                    #[inline(always)]
-                    || $work,
-                );
-            }
-            $work
+            () if let Some(token) = fearless_simd::Level::new().as_avx2() => fearless_simd::Simd::vectorize(
+                token,
+                #[inline(always)]
+                || $work,
+            ),
+            () => $work,
         }
     };
 }

@@ -17,7 +17,8 @@ pub struct Meter<'a> {
     unreported: u64,
     is_counted: bool,
     interval: u64,
-    last_check: Duration,
+    /// `None` if it does not know since when it has been counting.
+    last_check: Option<Duration>,
     /// Nodes in a period, as last measured over long enough to tell.
     pace: u64,
     /// Why a child was not [allowed](Self::allows_child).
@@ -35,7 +36,7 @@ impl Search<'_> {
             unreported: 0,
             is_counted: true,
             interval,
-            last_check: Duration::ZERO,
+            last_check: None,
             pace: u64::MAX,
             refusal: None,
         }
@@ -86,6 +87,11 @@ impl Meter<'_> {
         (self.search.grain() as u64).min(self.pace / 2).max(1)
     }
 
+    /// Takes its pace from nodes that other threads made while it stood still.
+    pub(crate) fn resume(&mut self, nodes: u64, took: Duration) {
+        (self.pace, self.last_check) = (in_a_period(nodes, took), None);
+    }
+
     /// The nodes of the whole search, as far as this thread knows.
     #[inline]
     pub(crate) fn total(&self) -> u64 {
@@ -114,15 +120,20 @@ impl Meter<'_> {
     fn check(&mut self) -> Result<(), Limit> {
         self.flush();
         let stats = self.search.check()?;
-        let took = stats.elapsed - std::mem::replace(&mut self.last_check, stats.elapsed);
-        let scale = PERIOD.as_nanos() as u64 * self.interval / (took.as_nanos() as u64).max(1);
-        if took > PERIOD / 2 {
+        let since = self.last_check.replace(stats.elapsed);
+        let took = stats.elapsed - since.unwrap_or_default();
+        let scale = in_a_period(self.interval, took);
+        if since.is_some() && took > PERIOD / 2 {
             self.pace = scale;
         }
         let allowed = self.search.max_nodes().map_or(u64::MAX, |most| most - stats.generated);
         self.interval = scale.min(self.interval * 16).min(LONGEST_INTERVAL).min(allowed).max(1);
         Ok(())
     }
+}
+
+fn in_a_period(nodes: u64, took: Duration) -> u64 {
+    (PERIOD.as_nanos() as u64).saturating_mul(nodes) / (took.as_nanos() as u64).max(1)
 }
 
 impl Drop for Meter<'_> {

@@ -1,7 +1,7 @@
 //! Threads, started only when a search has grown large enough to repay them.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Barrier, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -85,9 +85,12 @@ impl Search<'_> {
     /// decides its thread, which keeps its memory in one core's cache.
     pub(crate) fn together<T: Send>(&self, items: &mut [T], task: &(dyn Fn(&mut T) + Sync)) {
         let items: Vec<_> = items.iter_mut().map(Mutex::new).collect();
+        let gate = Barrier::new(items.len());
         let pool = self.pool().filter(|pool| items.len() <= pool.current_num_threads());
         pool.expect("there is a thread for each item").broadcast(|thread| {
             if let Some(item) = items.get(thread.index()) {
+                // If a puzzle uses this pool too, no thread may take up its jobs and then wait here.
+                gate.wait();
                 task(&mut item.lock().unwrap_or_else(PoisonError::into_inner));
             }
         });

@@ -182,7 +182,9 @@ impl<T> Bucket<T> {
 #[inline]
 pub(super) fn drop_entries<T>(buckets: &mut [Bucket<T>]) {
     if std::mem::needs_drop::<T>() {
-        buckets.iter_mut().for_each(|bucket| bucket.sift(|_| None));
+        // Writing to an empty bucket would bring back a page that has been discarded.
+        let held = buckets.iter_mut().filter(|bucket| bucket.tags.load(Relaxed) != 0);
+        held.for_each(|bucket| bucket.sift(|_| None));
     }
 }
 

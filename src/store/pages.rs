@@ -131,7 +131,7 @@ impl<T> Drop for Pages<T> {
 }
 
 /// Makes room for `extra` items in a list that may grow long. While the budget has room to spare it
-/// doubles and asks for huge pages, as each fresh small page costs as much as a hundred items.
+/// at least doubles, and asks for huge pages: each fresh small page costs a fault.
 #[inline]
 pub(crate) fn reserve_long<T>(list: &mut Vec<T>, extra: usize, lease: &mut Lease) -> Result<(), Limit> {
     let bytes = size_of_val(&**list);
@@ -142,11 +142,14 @@ pub(crate) fn reserve_long<T>(list: &mut Vec<T>, extra: usize, lease: &mut Lease
     lease.reserve(list, extra.max(list.len() * if bytes < 4 * HUGE_PAGE { 3 } else { 1 }))?;
     #[cfg(target_os = "linux")]
     {
-        let spare = list.spare_capacity_mut().as_mut_ptr_range();
-        let start = spare.start.cast::<libc::c_void>().map_addr(|start| start.next_multiple_of(HUGE_PAGE));
-        let len = spare.end.addr().saturating_sub(start.addr()) / HUGE_PAGE * HUGE_PAGE;
-        // SAFETY: the range lies within the list's own block, and this advice changes no contents.
-        unsafe { libc::madvise(start, len, libc::MADV_HUGEPAGE) };
+        // SAFETY: it takes no pointer.
+        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        // Advice for a part would split the block's mapping, and the allocator could then only grow it by
+        // copying. The allocator's own words lie on either side.
+        let (block, len) = (list.as_mut_ptr().cast::<libc::c_void>(), list.capacity() * size_of::<T>() + 8);
+        let offset = block.addr() % page;
+        // SAFETY: this advice changes neither the contents of memory nor the right to use it.
+        unsafe { libc::madvise(block.wrapping_byte_sub(offset), offset + len, libc::MADV_HUGEPAGE) };
     }
     Ok(())
 }

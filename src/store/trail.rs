@@ -54,26 +54,60 @@ impl Segment {
         self.bytes.push(number as u8 | 0x80);
     }
 
-    fn backwards(&self) -> impl Iterator<Item = Link> {
-        let mut bytes = self.bytes.iter().rev();
-        let mut read = move || {
-            let (mut number, mut shift) = (0, 0);
-            loop {
-                let byte = bytes.next()?;
-                number += u64::from(byte & 0x7f) << shift;
-                shift += 7;
-                if byte & 0x80 == 0 {
-                    return Some(number);
-                }
+    fn backwards(&self) -> Backwards<'_> {
+        Backwards { bytes: &self.bytes, parent: self.last_parent }
+    }
+}
+
+/// Reads a segment from its end.
+struct Backwards<'s> {
+    bytes: &'s [u8],
+    /// That of the link that comes next.
+    parent: u64,
+}
+
+impl Backwards<'_> {
+    #[inline]
+    fn read(&mut self) -> Option<u64> {
+        let (mut number, mut shift) = (0, 0);
+        loop {
+            let byte = self.bytes.split_off_last()?;
+            number += u64::from(byte & 0x7f) << shift;
+            shift += 7;
+            if byte & 0x80 == 0 {
+                return Some(number);
             }
-        };
-        let mut parent = self.last_parent;
-        std::iter::from_fn(move || {
-            let code = read()?;
-            let link = Link { parent, choice: (code >> 2) as u32 };
-            parent -= if code & 3 == LONG_ADVANCE { LONG_ADVANCE + read()? } else { code & 3 };
-            Some(link)
-        })
+        }
+    }
+}
+
+impl Iterator for Backwards<'_> {
+    type Item = Link;
+
+    #[inline]
+    fn next(&mut self) -> Option<Link> {
+        let code = self.read()?;
+        let link = Link { parent: self.parent, choice: (code >> 2) as u32 };
+        self.parent -= if code & 3 == LONG_ADVANCE { LONG_ADVANCE + self.read()? } else { code & 3 };
+        Some(link)
+    }
+
+    /// Passes eight links at a time where each is a single byte.
+    fn nth(&mut self, mut skipped: usize) -> Option<Link> {
+        const EVERY_BYTE: u64 = 0x0101_0101_0101_0101;
+        while skipped > 0 {
+            if let Some((rest, &eight)) = self.bytes.split_last_chunk().filter(|_| skipped >= 8)
+                && let codes = u64::from_le_bytes(eight)
+                && (codes >> 7 | codes & codes >> 1) & EVERY_BYTE == 0
+            {
+                self.parent -= (codes & (3 * EVERY_BYTE)).wrapping_mul(EVERY_BYTE) >> 56;
+                (self.bytes, skipped) = (rest, skipped - 8);
+            } else {
+                self.next()?;
+                skipped -= 1;
+            }
+        }
+        self.next()
     }
 }
 
@@ -104,15 +138,12 @@ impl Trail {
         let segments = || self.closed.iter().chain([&self.open]);
         let mut end = roots + segments().map(|segment| segment.len).sum::<u64>();
         for segment in segments().rev() {
-            let first = end - segment.len;
-            for (number, link) in (first..end).rev().zip(segment.backwards()) {
-                if node < first {
-                    break;
-                }
-                if number == node {
-                    visit(link.choice);
-                    node = link.parent;
-                }
+            let (first, mut links) = (end - segment.len, segment.backwards());
+            while node >= first
+                && let Some(link) = links.nth((end - 1 - node) as usize)
+            {
+                visit(link.choice);
+                (end, node) = (node, link.parent);
             }
             end = first;
         }
@@ -134,6 +165,19 @@ mod tests {
         });
         segment.extend(links.into_iter());
         assert!(segment.backwards().eq(links.into_iter().rev()));
+    }
+
+    #[test]
+    fn skipping_links_agrees_with_reading_each() {
+        let (mut random, mut segment, mut parent) = (fastrand::Rng::with_seed(1), Segment::default(), 0);
+        let mut mostly_below =
+            |usual| if random.u8(..30) == 0 { random.u32(..300) } else { random.u32(..usual) };
+        segment.extend((0..500).map(|_| {
+            parent += u64::from(mostly_below(3));
+            Link { parent, choice: mostly_below(32) }
+        }));
+        let links: Vec<_> = segment.backwards().collect();
+        assert!((0..510).all(|at| segment.backwards().nth(at) == links.get(at).copied()));
     }
 
     #[test]

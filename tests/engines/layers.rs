@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
@@ -125,4 +126,21 @@ fn a_small_layer_of_slow_nodes_is_shared_among_the_threads() {
     assert_eq!(census.outcome.total(), 1 + 40 * 36);
     let workers = workers.lock().unwrap();
     assert!(["statewalk-0", "statewalk-1"].iter().all(|&name| workers.contains(&Some(name.into()))));
+}
+
+#[test]
+fn one_slow_spell_does_not_keep_a_narrow_search_on_the_threads() {
+    const LEN: u64 = 20_000;
+    let (graph, caller, on_workers) =
+        (tree([4].into_iter().chain(vec![1; LEN as usize])), thread::current().id(), AtomicU64::new(0));
+    let stumble = |earlier| {
+        if earlier < 1_100 {
+            thread::sleep(Duration::from_micros(200));
+        }
+        on_workers.fetch_add((thread::current().id() != caller).into(), Relaxed);
+    };
+    let puzzle = Hinted::new(&graph, Hints::NONE).watched_by(&stumble);
+    let census = Pace { threads: 2, ..PACES[0] }.solver(&puzzle).census().unwrap();
+    assert_eq!(census.outcome.total(), LEN + 5);
+    assert!(on_workers.into_inner() < LEN / 2);
 }

@@ -10,7 +10,7 @@ use crate::search::{Lease, Limit, Search};
 use crate::store::{DenseIndex, Index, Open, OpenList, Recent, hash, reserve_long};
 
 const MOST_WAITING_BYTES: usize = 1 << 16;
-/// A dense index is read as each child is made, so it must fit a cache.
+/// A dense index is read with no prefetch, so it must fit a cache.
 const LARGEST_DENSE_INDEX: u64 = 1 << 22;
 
 /// A way to a state that may be new, or better than the one known.

@@ -60,6 +60,8 @@ struct Crew<'c, 'a, P: Puzzle, B, R, I: Identity<P>> {
     /// The nodes of the layer, by number.
     nodes: Range<u64>,
     keeps_paths: bool,
+    /// The children that a share should have.
+    load: u64,
     post: Vec<Sender<Letter<P::State, I::Key>>>,
     ledger: Mutex<Ledger<'c, 'a, P>>,
 }
@@ -85,13 +87,13 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         prepare: &(dyn Fn(&mut I::Set<'a>) -> Result<(), Limit> + Sync),
         spot: Spot<P::State>,
     ) -> Result<Tally, Halt> {
-        let Self { rules, search, seen, hands, found, depth, last, .. } = self;
+        let Self { rules, search, meter, seen, hands, found, depth, last, .. } = self;
         let count = seen.len();
         hands.resize_with(count, || Hand::EMPTY);
         let (post, inboxes): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
         let (nodes, keeps_paths) = (found.nodes - layer.len() as u64..found.nodes, found.trail.is_some());
-        let ledger = Ledger::new(layer, found).into();
-        let crew = Crew { rules, search, spot, depth: *depth, nodes, keeps_paths, post, ledger };
+        let (load, ledger) = (load_for(count, search), Ledger::new(layer, found).into());
+        let crew = Crew { rules, search, spot, depth: *depth, nodes, keeps_paths, load, post, ledger };
         let mut workers: Vec<_> = (seen.iter_mut().zip(hands).zip(inboxes).enumerate())
             .map(|(number, ((shard, hand), inbox))| {
                 let claims = [const { None }; SHARES_EACH];
@@ -108,8 +110,17 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
                 }
             }
         });
-        crew.ledger().outcome
+        crew.ledger().outcome.inspect(|tally| meter.resume(tally.offered.max(tally.expanded), tally.took))
     }
+}
+
+/// It grows with the crew, so that bins stay long, unless the buffers would crowd the budget.
+fn load_for(workers: usize, search: &Search) -> u64 {
+    const BYTES_A_CHILD: usize = 256;
+    let ample = (search.grain() * workers.clamp(4, 16)).div_ceil(8);
+    let is_spare =
+        |&load: &usize| search.can_spare(load.saturating_mul(workers * SHARES_EACH * BYTES_A_CHILD));
+    (0..6).map(|halvings| ample.div_ceil(1 << halvings)).find(is_spare).unwrap_or(ample.div_ceil(64)) as u64
 }
 
 /// Stops the workers that it still names when it is dropped, by a panic too.
@@ -133,7 +144,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
     /// Does first what other workers may be waiting for.
     fn work(&self, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
         let (mut meter, mut awaited) = (self.search.meter(), None);
-        let mut patience = Patience::up_to(Duration::from_nanos(12 * self.load()));
+        let mut patience = Patience::up_to(Duration::from_nanos(12 * self.load));
         while worker.turn < self.len() || worker.claims.iter().any(Option::is_some) {
             for letter in awaited.take().into_iter().chain(worker.inbox.try_iter()) {
                 match letter {
@@ -169,13 +180,8 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         Ok(())
     }
 
-    /// The children that a share should have. It grows with the crew, so that bins stay long.
-    fn load(&self) -> u64 {
-        (self.search.grain() * self.post.len().max(4)).div_ceil(8) as u64
-    }
-
     fn claim(&self, recent: Tally) -> Option<Stretch<P>> {
-        let usual = (self.load() * recent.expanded / recent.load.max(recent.expanded)).max(1);
+        let usual = (self.load * recent.expanded / recent.load.max(recent.expanded)).max(1);
         self.ledger().claim(usual as usize, self.post.len())
     }
 
@@ -186,7 +192,9 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         Worker { number, hand: Hand { shares, .. }, claims, recent, .. }: &mut Worker<'_, 'a, P, I>,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
-        shares[share].stage(self.rules, (&parents, self.depth), 4 * self.load() as usize, meter)?;
+        let started = Instant::now();
+        shares[share].stage(self.rules, (&parents, self.depth), 4 * self.load as usize, meter)?;
+        shares[share].tally.took = started.elapsed();
         *recent = shares[share].tally;
         let staged = start..start + recent.expanded as usize;
         for (shard, bin) in self.post.iter().zip(&mut shares[share].bins) {

@@ -55,11 +55,13 @@ impl<'l, 'a, P: Puzzle> Ledger<'l, 'a, P> {
             self.found.layer.push(piece);
             self.found.trail.iter_mut().zip(segment).for_each(|(trail, segment)| trail.push(segment));
             total.add(tally);
-            let waiting =
-                self.unclaimed.bytes() + self.early.iter().map(|early| early.piece.bytes()).sum::<usize>();
-            self.outcome = self.found.note(len, spotted, waiting).map(|()| total);
+            self.outcome = self.found.note(len, spotted, self.waiting_bytes()).map(|()| total);
             self.outcome?;
         }
-        Ok(())
+        self.found.note(0, None, self.waiting_bytes())
+    }
+
+    fn waiting_bytes(&self) -> usize {
+        self.unclaimed.bytes() + self.early.iter().map(|early| early.piece.bytes()).sum::<usize>()
     }
 }

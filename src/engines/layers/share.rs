@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 use std::mem::{MaybeUninit, needs_drop};
+use std::time::Duration;
 
 use super::{Identity, Rules};
 use crate::hints::{Bound, DEAD, Pruning};
@@ -23,15 +24,18 @@ pub(super) struct Tally {
     /// The children, with one that is large counted as several.
     pub load: u64,
     pub least_cut: u64,
+    /// The time that a crew took to stage them.
+    pub took: Duration,
 }
 
 impl Tally {
-    pub const EMPTY: Self = Self { expanded: 0, offered: 0, load: 0, least_cut: DEAD };
+    pub const EMPTY: Self = Self { expanded: 0, offered: 0, load: 0, least_cut: DEAD, took: Duration::ZERO };
 
     pub fn add(&mut self, other: Self) {
         self.expanded += other.expanded;
         self.offered += other.offered;
         self.load += other.load;
+        self.took += other.took;
         self.least_cut = self.least_cut.min(other.least_cut);
     }
 }
@@ -122,7 +126,8 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             }
         }
         let least_cut = stage.least_cut.saturating_add(depth + 1);
-        self.tally = Tally { expanded, offered, load: offered.max(self.load() as u64), least_cut };
+        self.tally =
+            Tally { expanded, offered, load: offered.max(self.load() as u64), least_cut, ..Tally::EMPTY };
         let each = size_of::<Child<P::State>>() + size_of::<Probe<K>>() + size_of::<u32>() + size_of::<u8>();
         let lists = self.children.capacity() * each + self.lasts.capacity() * size_of::<P::Move>();
         self.lease.cover(lists + Self::COPIES * self.heap_bytes)?;

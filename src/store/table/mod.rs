@@ -107,7 +107,8 @@ impl<T> Table<T> {
     pub fn grown_bytes(&self, extra: usize) -> usize {
         let needed = ((self.len + extra) * 5).div_ceil(4 * SLOTS) * Self::BUCKET;
         let bytes = needed.max(match self.bytes() {
-            small @ ..0x2_0000 => (small * 4).max(4 * Self::BUCKET),
+            tiny @ ..0x1000 => (tiny * 8).max(4 * Self::BUCKET),
+            small @ ..0x2_0000 => small * 4,
             medium @ ..HUGE_PAGE => medium * 2,
             large => large + large / 3,
         });
