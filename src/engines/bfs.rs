@@ -43,30 +43,36 @@ fn explore<P: Puzzle>(
     identity: impl Identity<P>,
     starts: &[P::State],
     search: &Search,
-    outgrown: impl Fn(u64) -> bool,
+    outgrown: impl Fn(u64) -> bool + Sync,
 ) -> Result<Option<Option<Solution<P>>>, Limit> {
     let reach = Reach::in_moves(puzzle, starts, search);
     let mut layers =
         Layers::new(Rules { walk: Walk::hinted(puzzle), identity, most: reach.most }, starts, search)?;
-    let mut goal = layers.find(|start| puzzle.is_goal(start));
-    loop {
-        if let Some(node) = goal {
-            return Ok(Some(Some(layers.path_to(node))));
-        }
+    if let Some(start) = layers.find(|start| puzzle.is_goal(start)) {
+        return Ok(Some(Some(layers.path_to(start))));
+    }
+    let advance = |layers: &mut Layers<P, _, _, _>, is_alone: bool| loop {
         search.prove(layers.depth() + 1);
         if !layers.can_advance() {
             return reach.exhausted(layers.least_cut(), search).map(Some);
         }
-        if outgrown(layers.nodes()) {
+        if outgrown(layers.nodes()) || is_alone && layers.is_split() {
             return Ok(None);
         }
         match layers.scout()? {
             Scouted::Goal(solution) => return Ok(Some(Some(solution))),
             Scouted::NoGoal => layers.advance()?,
             Scouted::Unknown => {
-                goal =
+                if let Some(goal) =
                     layers.advance_until(&|states| states.iter().position(|state| puzzle.is_goal(state)))?
+                {
+                    return Ok(Some(Some(layers.path_to(goal))));
+                }
             }
         }
+    };
+    match advance(&mut layers, true)? {
+        None if layers.is_split() => search.among_threads(|| advance(&mut layers, false)),
+        ended => Ok(ended),
     }
 }

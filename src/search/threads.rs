@@ -96,6 +96,15 @@ impl Search<'_> {
         });
     }
 
+    /// Runs `work` on one of the search's threads, so that its many short calls for the others need not
+    /// each wake a sleeping caller.
+    pub(crate) fn among_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match self.pool() {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
     fn pool(&self) -> Option<&ThreadPool> {
         match self.threads() {
             1 => self.pool.get()?,

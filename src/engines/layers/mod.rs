@@ -155,6 +155,11 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         self.found.trail = None;
     }
 
+    /// Whether threads have begun to share the work.
+    pub fn is_split(&self) -> bool {
+        self.seen.len() > 1
+    }
+
     pub fn depth(&self) -> u64 {
         self.depth
     }
