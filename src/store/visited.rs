@@ -52,7 +52,8 @@ pub(crate) trait Visited: Send + Sync + Sized {
     /// A key's hash or rank, which [`Probe::new`] and [`shard_of`] take.
     fn code(key: &Self::Key) -> u64;
 
-    fn prefetch(&self, probe: &Probe<Self::Key>);
+    /// A function that prefetches for a probe, and may be called while the set changes.
+    fn fetcher(&self) -> impl Fn(&Probe<Self::Key>) + use<Self>;
 
     fn contains(&self, probe: &Probe<Self::Key>) -> bool;
 
@@ -124,7 +125,7 @@ impl<'a, K: Hash> KeySet<'a, K> {
     }
 }
 
-impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
+impl<'a, K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'a, K> {
     type Key = K;
 
     #[inline(always)]
@@ -133,8 +134,9 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, probe: &Probe<K>) {
-        self.table.prefetch(probe.hash());
+    fn fetcher(&self) -> impl Fn(&Probe<K>) + use<'a, K> {
+        let fetch = self.table.fetcher();
+        move |probe| fetch(probe.hash())
     }
 
     #[inline(always)]
@@ -176,8 +178,7 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
         }
         // Copying and comparing such a key cost more than the branches that a batch would save.
         if needs_drop::<K>() || size_of::<K>() > 32 {
-            let fetch = self.table.fetcher();
-            return note_each(fetched(probes, |probe| fetch(probe.hash())), is_new, |at, probe| {
+            return note_each(fetched(probes, self.fetcher()), is_new, |at, probe| {
                 if let Some(coming) = probes.get(at + 32).filter(|_| needs_drop::<K>()) {
                     prefetch_owned(&coming.key);
                     self.table.find(coming.hash(), |_| true).into_iter().for_each(prefetch_owned);
@@ -208,10 +209,11 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
         self.table.drain(
             || search.check().map(drop),
             |key| {
-                let shard = &mut shards[shard_of(hash(&key), count)];
+                let code = hash(&key);
+                let (shard, probe) = (&mut shards[shard_of(code, count)], Probe::new(code, key, 0));
                 shard.reserve(1)?;
-                shard.lease.add(heap::estimate(&key))?;
-                shard.table.insert_new(table_hash(&key), key);
+                shard.lease.add(heap::estimate(&probe.key))?;
+                shard.table.insert_new(probe.hash(), probe.key);
                 Ok(())
             },
         )?;
@@ -238,7 +240,7 @@ impl<'a> RankSet<'a> {
     }
 }
 
-impl Visited for RankSet<'_> {
+impl<'a> Visited for RankSet<'a> {
     type Key = u64;
 
     #[inline(always)]
@@ -247,8 +249,9 @@ impl Visited for RankSet<'_> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, &Probe { key: rank, .. }: &Probe<u64>) {
-        prefetch(self.0.0.as_ptr().wrapping_add(rank as usize / 64));
+    fn fetcher(&self) -> impl Fn(&Probe<u64>) + use<'a> {
+        let words = self.0.0.as_ptr();
+        move |probe| prefetch(words.wrapping_add(probe.key as usize / 64))
     }
 
     #[inline(always)]
@@ -270,9 +273,7 @@ impl Visited for RankSet<'_> {
     }
 
     fn admit(&mut self, Bin { probes, is_new }: &mut Bin<u64>) -> Result<(), Limit> {
-        let words = self.0.0.as_ptr();
-        let fetch = |probe: &Probe<u64>| prefetch(words.wrapping_add(probe.key as usize / 64));
-        note_each(fetched(probes, fetch), is_new, |_, probe| self.insert(probe))
+        note_each(fetched(probes, self.fetcher()), is_new, |_, probe| self.insert(probe))
     }
 
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {

@@ -203,7 +203,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 
     /// Waking a thread, and moving the search's memory to its cache, take several grains to repay.
     fn threads_for(&self, children: u64) -> usize {
-        let grains = if self.seen.len() == 1 { 4 } else { 2 };
+        let grains = if self.is_split() { 2 } else { 4 };
         if children >= grains * self.meter.grain() { self.search.threads() } else { 1 }
     }
 
@@ -229,7 +229,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let nodes = children.min((self.expected_growth() * self.layer().len() as f64) as u64) as usize;
         self.last_growth = self.growth();
         let is_shared = self.threads_for(children) > 1 && search.crew() > 1;
-        if is_shared && self.seen.len() == 1 {
+        if is_shared && !self.is_split() {
             self.seen = self.seen.remove(0).split(search.crew().min(MOST_SHARDS))?.into();
             self.hands.clear();
         }
@@ -299,7 +299,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let seen = &self.seen[..];
         let probes: Vec<_> =
             self.probes(states).map(|(code, probe)| (&seen[shard_of(code, seen.len())], probe)).collect();
-        fetched(&probes, |(shard, probe)| shard.prefetch(probe))
+        fetched(&probes, |(shard, probe)| shard.fetcher()(probe))
             .position(|(_, (shard, probe))| shard.contains(probe))
     }
 

@@ -57,12 +57,7 @@ impl<T> Table<T> {
         self.buckets.len() * Self::BUCKET
     }
 
-    #[inline(always)]
-    pub fn prefetch(&self, hash: u64) {
-        self.fetcher()(hash);
-    }
-
-    /// A [`prefetch`](Self::prefetch) that may be called while the table changes.
+    /// A function that prefetches a hash's bucket, and may be called while the table changes.
     #[inline(always)]
     pub fn fetcher(&self) -> impl Fn(u64) + use<T> {
         let (start, len) = (self.buckets.as_ptr(), self.buckets.len());
