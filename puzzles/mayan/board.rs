@@ -31,10 +31,17 @@ pub(super) fn column_counts(set: u64) -> u64 {
 }
 
 /// Blocks of colours 1 to 10 on up to 8x8 cells. Plane `i` holds bit `i` of each cell's colour.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 pub struct Board(pub(super) [u64; 4]);
 
-// An array would be hashed as bytes, by a slower routine.
+// An array would be compared and hashed as bytes, which takes it out of registers.
+impl PartialEq for Board {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.differences(&other.0) == 0
+    }
+}
+
 impl Hash for Board {
     #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
@@ -61,7 +68,22 @@ impl Board {
 
     /// The colours of column `x`, from the bottom up.
     pub fn column(self, x: u8) -> impl Iterator<Item = u8> {
-        (0..8).map(move |y| self.colour(cell(x, y)) as u8).take_while(|&colour| colour != 0)
+        self.colours_in(x).into_iter().take_while(|&colour| colour != 0)
+    }
+
+    /// Those of all its cells, with zero for an empty one.
+    #[inline(always)]
+    pub(super) fn colours_in(&self, x: u8) -> [u8; 8] {
+        static A_BYTE_A_BIT: [u64; 256] = {
+            let (mut words, mut bits) = ([0; 256], 1);
+            while bits < 256 {
+                words[bits] = words[bits / 2] << 8 | bits as u64 & 1;
+                bits += 1;
+            }
+            words
+        };
+        let bits = |plane: &u64| A_BYTE_A_BIT[usize::from(plane.to_le_bytes()[usize::from(x)])];
+        self.0.iter().rfold(0, |colours, plane| 2 * colours + bits(plane)).to_le_bytes()
     }
 
     /// Adds `colour` to a cell bit by bit, which fills an empty cell, or empties one of that colour.
@@ -92,11 +114,13 @@ impl Board {
             }
             boards
         };
-        !self
-            .0
-            .iter()
-            .zip(&PLAIN[colour as usize % 16])
-            .fold(0, |differs, (plane, plain)| differs | plane ^ plain)
+        !self.differences(&PLAIN[colour as usize % 16])
+    }
+
+    /// The cells whose colour is not that in `planes`.
+    #[inline]
+    fn differences(&self, planes: &[u64; 4]) -> u64 {
+        self.0.iter().zip(planes).fold(0, |differs, (own, other)| differs | own ^ other)
     }
 
     /// A bit for each colour on the board.
@@ -109,12 +133,17 @@ impl Board {
         palette
     }
 
+    /// The blocks that have one of their colour `step` cells on.
+    #[inline(always)]
+    pub(super) fn alike(&self, step: u32) -> u64 {
+        self.blocks() & !self.differences(&self.0.map(|plane| plane >> step))
+    }
+
     /// The blocks in runs of three or more, across or up.
     #[inline]
     pub(super) fn runs(&self) -> u64 {
         let runs_along = |step: u32, within: u64| {
-            let differs = self.0.iter().fold(0, |differs, plane| differs | plane ^ plane >> step);
-            let pairs = self.blocks() & !differs & within;
+            let pairs = self.alike(step) & within;
             let starts = pairs & pairs >> step;
             starts | starts << step | starts << (2 * step)
         };

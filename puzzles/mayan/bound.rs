@@ -1,28 +1,37 @@
 //! The column-count bound.
 //!
-//! Blocks change column only by moves, and a move gives one sideways step to each of at most two
-//! colours. So the moves needed are at least the worst colour's [`Steps`], and half of all steps.
+//! Blocks change column only by moves, and a move takes at most one block each way across one border.
+//! So however a border's [`ROUND_TRIP`] is split between its two directions, a move pays at most that,
+//! and the [tolls](super::tolls) that all colours must pay bound the moves. Each split gives a bound.
 
+use std::array::from_fn;
+
+use fearless_simd::{Simd, dispatch, i8x16, prelude::*};
 use statewalk::{Bound, DEAD, Moves};
 
-use super::board::{Board, cells, column_counts};
-use super::steps::{Effect, NEVER, Steps};
-use super::{Drag, Mayan, Position};
+use super::board::{Board, cells};
+use super::tolls::{Bill, Crossing, Lines, ROUND_TRIP, Tolls};
+use super::{COLOURS, Drag, LONGEST_SIDE, Mayan, Position};
 
 pub(super) struct ColumnCounts(pub Mayan);
 
 impl ColumnCounts {
-    /// Shows `visit` the blocks and the steps of each colour, and returns the sum and the worst.
+    /// What the colours have to pay together, and the bill of each, unless one can never vanish.
     #[inline(always)]
-    fn tally(&self, board: &Board, palette: u16, mut visit: impl FnMut(u64, Steps)) -> (u32, u32) {
-        let (mut sum, mut worst) = (0, 0);
-        for colour in cells(palette.into()) {
-            let blocks = board.blocks_of(colour);
-            let steps = Steps::of(column_counts(blocks), self.0.columns);
-            (sum, worst) = (sum + steps.fewest(), worst.max(steps.fewest()));
-            visit(blocks, steps);
+    fn tally<'a, S: Simd>(
+        &self,
+        simd: S,
+        (board, palette): (&Board, u16),
+        blanks: &'a mut [Option<Lines>; COLOURS],
+        bills: &mut [Bill<'a>; 16],
+    ) -> Option<i8x16<S>> {
+        let mut due = i8x16::splat(simd, 0);
+        for (colour, blank) in cells(palette.into()).zip(blanks) {
+            let bill = Bill::of(board.blocks_of(colour), self.0.columns, blank)?;
+            bills[colour as usize % 16] = bill;
+            due = due.saturating_add(i8x16::simd_from(simd, *bill.due()));
         }
-        (sum, worst)
+        Some(due)
     }
 
     /// Under the judge's rules a position is won in exactly the moves it has left, or not at all.
@@ -34,6 +43,35 @@ impl ColumnCounts {
             false => moves_left,
         }
     }
+
+    /// The pairs of cells side by side, each by its left one, after whose exchange `moves` could still
+    /// pay the tolls. Blocks that then vanish lie in runs, so counting them too can only lower those.
+    #[inline(always)]
+    fn affordable_pairs<S: Simd>(&self, simd: S, board: &Board, palette: u16, moves: u64) -> Option<u64> {
+        let (mut blanks, mut bills) = (from_fn(|_| None), [Bill::NOTHING; 16]);
+        let due = self.tally(simd, (board, palette), &mut blanks, &mut bills)?;
+        let Ok(purse) = i8::try_from(moves.saturating_mul(ROUND_TRIP as u64)) else { return Some(u64::MAX) };
+        let (spare, mut pairs, mut left) = (i8x16::splat(simd, purse) - due, 0, board.colours_in(0));
+        for border in 0..usize::from(self.0.columns - 1) {
+            let (right, mut rows) = (board.colours_in(border as u8 + 1), 0);
+            for y in (0..LONGEST_SIDE).rev() {
+                let added = |colour: u8, is_leftwards| {
+                    bills[usize::from(colour % 16)].added_by(Crossing { border, is_leftwards })
+                };
+                rows = 2 * rows + u64::from(covers(spare, added(left[y], false), added(right[y], true)));
+            }
+            (pairs, left) = (pairs | rows << (8 * border), right);
+        }
+        // An exchange within one colour moves nothing.
+        let alike = board.alike(8);
+        Some(pairs & !alike | if covers(spare, &[0; 16], &[0; 16]) { alike } else { 0 })
+    }
+}
+
+/// Whether there is enough to spare for two crossings, under every tariff.
+#[inline(always)]
+fn covers<S: Simd>(spare: i8x16<S>, a: &Tolls, b: &Tolls) -> bool {
+    (i8x16::simd_from(spare.simd, *a) + i8x16::simd_from(spare.simd, *b)).simd_gt(spare).all_false()
 }
 
 impl Bound<Mayan> for ColumnCounts {
@@ -51,56 +89,32 @@ impl Bound<Mayan> for ColumnCounts {
 
     #[inline]
     fn estimate(&self, &Position { board, moves_left }: &Position, &palette: &u16) -> u64 {
-        match self.tally(&board, palette, |_, _| ()) {
+        let (blanks, bills) = (&mut from_fn(|_| None), &mut [Bill::NOTHING; 16]);
+        let due = dispatch!(self.0.simd, simd => {
+            self.tally(simd, (&board, palette), blanks, bills).map(|due| due.reduce_max())
+        });
+        match due {
             _ if board.blocks() == 0 && (moves_left == 0 || self.0.may_end_early) => 0,
-            (sum, worst) if board.blocks() != 0 && worst < NEVER => {
-                self.distance(sum.div_ceil(2).max(worst).max(1).into(), moves_left.into())
+            Some(due) if board.blocks() != 0 => {
+                self.distance((due.max(1) as u64).div_ceil(ROUND_TRIP as u64), moves_left)
             }
             _ => DEAD,
         }
     }
 
-    /// Judges all moves at once. Each mask has a bit for a pair of cells side by side, at the left one.
-    /// Blocks that a move makes vanish lie in runs, so counting them too can only lower the bound.
     #[inline(always)]
     fn shortlist(
         &self,
-        position: &Position,
+        Position { board, moves_left }: &Position,
         &palette: &u16,
         allowance: u64,
         out: &mut impl Moves<Drag>,
     ) -> Option<u64> {
-        let Some(moves_left) = position.moves_left.checked_sub(1).map(u64::from) else { return Some(DEAD) };
-        let most = allowance.min(moves_left) as u32;
-        let (mut pairs, mut lowering, mut raising) = (u64::MAX, [0; 2], [0; 2]);
-        let (sum, worst) = self.tally(&position.board, palette, |blocks, steps| {
-            // A swap within one colour moves nothing.
-            let (left, right) = (blocks & !(blocks >> 8), blocks >> 8 & !blocks);
-            let moved = |rightwards, leftwards| {
-                [left & steps.cells_where(rightwards), right & steps.cells_where(leftwards) >> 8]
-            };
-            let lowered = moved(Effect::RightLowers, Effect::LeftLowers);
-            let raised = moved(Effect::RightRaises, Effect::LeftRaises);
-            pairs &= if steps.fewest() > most { lowered[0] | lowered[1] } else { u64::MAX };
-            pairs &= if steps.fewest() == most { !(raised[0] | raised[1]) } else { u64::MAX };
-            lowering = [lowering[0] | lowered[0], lowering[1] | lowered[1]];
-            raising = [raising[0] | raised[0], raising[1] | raised[1]];
-        });
-        if worst == NEVER {
-            return Some(DEAD);
-        }
-        // The pairs that add at most -3, -2, -1, 0, 1 and 2 to the sum.
-        let adding_at_most = [
-            0,
-            lowering[0] & lowering[1],
-            lowering[0] & !raising[1] | lowering[1] & !raising[0],
-            !(raising[0] & !lowering[1] | raising[1] & !lowering[0]),
-            !(raising[0] & raising[1]),
-            u64::MAX,
-        ];
-        pairs &= adding_at_most
-            [if worst > most + 1 { 0 } else { (2 * most + 3).saturating_sub(sum).min(5) as usize }];
-        self.0.drags(&position.board, pairs, out);
-        Some(self.distance(u64::from(most) + 1, moves_left))
+        let Some(moves_left) = moves_left.checked_sub(1) else { return Some(DEAD) };
+        let most = allowance.min(moves_left);
+        let pairs = dispatch!(self.0.simd, simd => self.affordable_pairs(simd, board, palette, most));
+        let Some(pairs) = pairs else { return Some(DEAD) };
+        self.0.drags(board, pairs, out);
+        Some(self.distance(most + 1, moves_left))
     }
 }

@@ -119,7 +119,7 @@ impl Format for MayanFormat {
             .split_first()
             .ok_or_else(|| text.error(format_args!("there is no level here; {}", self.layout())))?;
         let moves_left = match moves[..] {
-            [moves @ ..=MOST_MOVES] => moves as u8,
+            [moves @ ..=MOST_MOVES] => moves as u64,
             [moves] => {
                 return Err(
                     first.error(format_args!("{moves} moves are too many; the limit is {MOST_MOVES}"))
@@ -225,7 +225,10 @@ impl Format for MayanFormat {
         } else {
             moves
         };
-        Level { puzzle: self.rules, start: Position { board: board.unwrap_or_default(), moves_left } }
+        Level {
+            puzzle: self.rules,
+            start: Position { board: board.unwrap_or_default(), moves_left: moves_left.into() },
+        }
     }
 
     fn unpadded(&self, rules: &Mayan) -> Option<Mayan> {

@@ -1,38 +1,22 @@
 //! Falling, in the way that is fastest on this processor.
 
+use fearless_simd::Level;
+
 use super::board::{BELOW_CEILING, Board, FLOOR};
 
-/// How blocks fall. Both ways give the same board.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Gravity {
-    Portable,
-    /// The token stands for x86-64-v3, which has `pext` and `pdep`.
-    #[cfg(target_arch = "x86_64")]
-    BitDeposit(fearless_simd::Avx2),
-}
-
-impl Gravity {
-    pub fn fastest() -> Self {
+/// Clears runs and lets the rest fall, until no run is left. Both ways give the same board.
+#[inline]
+pub(super) fn cascade(board: Board, simd: Level) -> Board {
+    match simd {
+        // The token stands for x86-64-v3, which has `pext` and `pdep`.
         #[cfg(target_arch = "x86_64")]
-        if let Some(token) = fearless_simd::Level::new().as_avx2() {
-            return Self::BitDeposit(token);
-        }
-        Self::Portable
-    }
-
-    /// Clears runs and lets the rest fall, until no run is left.
-    #[inline]
-    pub fn cascade(self, board: Board) -> Board {
-        match self {
-            Self::Portable => cascade(board, fall),
-            #[cfg(target_arch = "x86_64")]
-            Self::BitDeposit(token) => cascade_by_deposit(token, board),
-        }
+        _ if let Some(token) = simd.as_avx2() => cascade_by_deposit(token, board),
+        _ => cascade_by(board, fall),
     }
 }
 
 #[inline(always)]
-fn cascade(mut board: Board, fall: impl Fn(Board, u64) -> Board) -> Board {
+fn cascade_by(mut board: Board, fall: impl Fn(Board, u64) -> Board) -> Board {
     loop {
         match board.runs() {
             0 => return board,
@@ -61,7 +45,7 @@ pub(super) fn fall(board: Board, kept: u64) -> Board {
 fearless_simd::kernel!(
     fn cascade_by_deposit(_token: Avx2, board: Board) -> Board {
         use std::arch::x86_64::{_pdep_u64, _pext_u64};
-        cascade(board, |Board([a, b, c, d]), kept| {
+        cascade_by(board, |Board([a, b, c, d]), kept| {
             let heights = super::board::column_counts(kept);
             let at_rest = (0..8).map(|x| ((1 << (heights >> (8 * x) & 15)) - 1) << (8 * x)).sum();
             let fall = |plane| _pdep_u64(_pext_u64(plane, kept), at_rest);
@@ -85,8 +69,8 @@ mod tests {
             let mut column = || (0..dice.roll(0..=8)).map(|_| dice.roll(lowest..=lowest + 2) as u8).collect();
             let columns: [Vec<u8>; 8] = std::array::from_fn(|_| column());
             let board = Board::from_columns(columns.iter().map(Vec::as_slice));
-            let settled = Gravity::Portable.cascade(board);
-            assert_eq!(Gravity::fastest().cascade(board), settled, "{columns:?}");
+            let settled = cascade_by(board, fall);
+            assert_eq!(cascade(board, Level::new()), settled, "{columns:?}");
             cascades += usize::from(settled != fall(board, board.blocks() & !board.runs()));
         }
         assert!(cascades > 1000, "only {cascades} boards cleared more than once");

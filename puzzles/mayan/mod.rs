@@ -9,11 +9,11 @@ mod bound;
 mod format;
 mod gravity;
 mod random;
-mod steps;
+mod tolls;
 
 pub use board::Board;
+use fearless_simd::Level;
 pub use format::MayanFormat;
-use gravity::Gravity;
 use statewalk::engines::Iddfs;
 use statewalk::{Bound, Engine, Moves, Puzzle};
 
@@ -44,13 +44,14 @@ pub struct Mayan {
     columns: u8,
     rows: u8,
     may_end_early: bool,
-    gravity: Gravity,
+    /// The instructions that this processor has.
+    simd: Level,
 }
 
 /// The judge's rules: five columns, seven rows, and exactly the given number of moves.
 impl Default for Mayan {
     fn default() -> Self {
-        Self { columns: 5, rows: 7, may_end_early: false, gravity: Gravity::fastest() }
+        Self { columns: 5, rows: 7, may_end_early: false, simd: Level::new() }
     }
 }
 
@@ -91,7 +92,7 @@ pub struct Position {
     /// The blocks, at rest and with no run among them.
     pub board: Board,
     /// The moves that remain.
-    pub moves_left: u8,
+    pub moves_left: u64,
 }
 
 /// A move.
@@ -130,7 +131,7 @@ impl Puzzle for Mayan {
         let (from, to) = drag.cells();
         let mut board = position.board.dragged(from, to);
         if board.runs() != 0 {
-            board = self.gravity.cascade(board);
+            board = gravity::cascade(board, self.simd);
         }
         Position { board, moves_left: position.moves_left - 1 }
     }
@@ -152,7 +153,7 @@ impl Puzzle for Mayan {
     }
 
     fn horizon(&self, position: &Position) -> Option<u64> {
-        Some(position.moves_left.into())
+        Some(position.moves_left)
     }
 
     /// Depth first, the first solution comes without visiting the rest, and the table spares it

@@ -2,8 +2,9 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use statewalk::level::{Dice, Format};
+use statewalk::level::{Dice, Format, Level, Text};
 use statewalk::puzzles::mayan::{self, MayanFormat};
+use statewalk::{Bound, Puzzle};
 
 use crate::compare::{first_answer, move_by_move, move_counts, walks};
 use crate::reference::mayan::Mayan;
@@ -50,6 +51,22 @@ proptest! {
         let model = Mayan::parse(&level(moves, rows, least_colour, &offered), rows, shortest);
         move_by_move(&format(offered.len(), rows, shortest), model, &walk);
     }
+
+    #[test]
+    fn a_shortlist_has_every_move_that_the_bound_would_allow(
+        offered in vec(vec(0..4_u8, 0..7), 1..=8),
+        allowance in 0..7_u64,
+    ) {
+        let text = level(20, 8, 1, &offered);
+        let Level { puzzle, start } = format(offered.len(), 8, true).read(&Text::new(&text)).unwrap();
+        let (bound, mut moves, mut listed) = (puzzle.bound().unwrap(), Vec::new(), Vec::new());
+        let memo = bound.memo(&start);
+        puzzle.moves(&start, &mut moves);
+        bound.shortlist(&start, &memo, allowance, &mut listed);
+        for drag in moves.iter().filter(|drag| !listed.contains(drag)) {
+            prop_assert!(bound.estimate(&puzzle.apply(&start, drag), &memo) > allowance, "{drag:?}");
+        }
+    }
 }
 
 /// Random boards are nearly never solvable, so these come from the plugin's own generator.
@@ -63,7 +80,7 @@ fn every_engine_gives_the_first_answer() {
         let format = format(columns, rows, shortest);
         let mut level = format.random(&mut dice, moves);
         // With a move too few, many have no solution.
-        level.start.moves_left -= u8::from(dice.one_in(3));
+        level.start.moves_left -= u64::from(dice.one_in(3));
         let model = Mayan::parse(&format.print(&level.puzzle, &level.start), rows, shortest);
         lengths.extend(first_answer(&format, &model).map(|answer| answer.map(|moves| moves.len())));
     }
