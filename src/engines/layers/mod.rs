@@ -299,7 +299,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let seen = &self.seen[..];
         let probes: Vec<_> =
             self.probes(states).map(|(code, probe)| (&seen[shard_of(code, seen.len())], probe)).collect();
-        fetched(&probes, |(shard, probe)| shard.fetcher()(probe))
+        fetched(&probes, |(shard, probe)| shard.prefetch(probe))
             .position(|(_, (shard, probe))| shard.contains(probe))
     }
 

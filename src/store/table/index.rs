@@ -24,6 +24,7 @@ impl Index {
         lease: &mut Lease,
     ) -> Result<Self, Limit> {
         const BATCH: usize = 1 << 12;
+        u32::try_from(len + extra).map_err(|_| Limit::Memory)?;
         let bytes = Self::EMPTY.table.grown_bytes((len + extra) * if len < 1 << 18 { 4 } else { 2 });
         lease.add(bytes)?;
         let (mut table, mut meter) = (Table::of_bytes(bytes)?, lease.search().rehearsal());

@@ -4,12 +4,11 @@ mod batch;
 mod index;
 
 use std::hash::Hash;
-use std::mem::needs_drop;
 
 pub(crate) use index::Index;
 
 use super::bucket::{Bucket, SLOTS, capacity, drop_entries, home};
-use super::pages::{HUGE_PAGE, Pages, prefetch, prefetch_owned};
+use super::pages::{HUGE_PAGE, Pages, prefetch};
 use crate::search::{Lease, Limit};
 
 /// Entries that are never removed. The caller supplies hashes and equality, and grows the table.
@@ -152,9 +151,6 @@ impl<T: Hash> Table<T> {
                 pause()?;
             }
             for at in from..self.buckets.len().min(from + stretch) {
-                if let Some(coming) = self.buckets.get_mut(at + 8).filter(|_| needs_drop::<T>()) {
-                    coming.sift(|entry| Some(entry).inspect(prefetch_owned));
-                }
                 let mut taken = Ok(());
                 self.buckets[at].sift(|entry| {
                     taken = taken.and_then(|()| take(entry));
