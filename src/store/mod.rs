@@ -45,10 +45,8 @@ pub(crate) fn hash(key: &impl Hash) -> u64 {
     HASHER.hash_one(key)
 }
 
-/// Which of `shards` shards owns a hash or a rank. Tables use other bits of a hash, and ranks that
-/// share a cache line share a shard.
+/// Which of `shards` shards owns a code. Tables use its high half, and this the low.
 #[inline(always)]
 pub(crate) fn shard_of(code: u64, shards: usize) -> usize {
-    let scattered = ((code >> 9) as u16).wrapping_mul(0x9e37);
-    (usize::from(scattered) * shards) >> 16
+    ((u64::from(code as u32) * shards as u64) >> 32) as usize
 }

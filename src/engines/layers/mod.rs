@@ -203,7 +203,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 
     /// Waking a thread, and moving the search's memory to its cache, take several grains to repay.
     fn threads_for(&self, children: u64) -> usize {
-        let grains = if self.is_split() { 2 } else { 4 };
+        let grains = if self.is_split() { 1 } else { 2 };
         if children >= grains * self.meter.grain() { self.search.threads() } else { 1 }
     }
 

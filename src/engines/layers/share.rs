@@ -97,6 +97,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         meter: &mut Meter,
     ) -> Result<(), Limit> {
         if needs_drop::<P::State>() {
+            std::mem::swap(&mut self.stale_children, &mut self.children);
             self.stale_children.append(&mut self.children);
         }
         self.children.clear();

@@ -47,7 +47,7 @@ pub(crate) enum Forecast {
 pub(crate) trait Visited: Send + Sync + Sized {
     type Key: Send + Sync;
 
-    /// A key's hash or rank, which [`Probe::new`] and [`shard_of`](super::shard_of) take.
+    /// A key's hash, which [`Probe::new`] and [`shard_of`](super::shard_of) take.
     fn code(key: &Self::Key) -> u64;
 
     fn prefetch(&self, probe: &Probe<Self::Key>);

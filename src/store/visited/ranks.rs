@@ -41,9 +41,10 @@ impl<'a> RankSet<'a> {
 impl<'a> Visited for RankSet<'a> {
     type Key = u64;
 
+    /// Ranks that share a cache line share a code, and so a shard.
     #[inline(always)]
     fn code(&rank: &u64) -> u64 {
-        rank
+        (rank >> 9).wrapping_mul(0x9e37_79b9)
     }
 
     #[inline(always)]
