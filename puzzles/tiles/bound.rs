@@ -51,7 +51,7 @@ impl<C: Cells> Bound<Tiles<C>> for Distance<'_, C> {
             None => Memo {
                 moves: memo.moves + self.manhattan(slide.tile(), slide.to())
                     - self.manhattan(slide.tile(), slide.from()),
-                ..*memo
+                ..Memo::default()
             },
             Some(tables) => {
                 let lookups = tables.after(memo.lookups, slide);

@@ -74,10 +74,8 @@ impl Block {
                 break;
             }
         }
-        Yield {
-            least_cut: yielded.least_cut.saturating_add(self.depth + 1).min(least_passed_over),
-            ..yielded
-        }
+        let least_cut = yielded.least_cut.saturating_add(self.depth + allowance + 2).min(least_passed_over);
+        Yield { least_cut, ..yielded }
     }
 }
 
@@ -86,11 +84,22 @@ pub(super) struct Yield<M> {
     /// The position of the first parent that is left.
     pub next: usize,
     pub offered: u64,
-    /// The least length that a cut node could lead to; while the block runs, less the children's depth.
+    /// The least length that a cut node could lead to; while the block runs, less the first that is cut.
     pub least_cut: u64,
     pub goals: u64,
     /// The move to the first goal.
     pub goal: Option<M>,
+}
+
+impl<M> Yield<M> {
+    /// Says whether an estimate is within the allowance, and notes it if not. One that is wraps around
+    /// to a number too great to matter, which spares a test.
+    #[inline(always)]
+    fn judge(&mut self, estimate: u64, allowance: u64) -> bool {
+        let (excess, is_within) = estimate.overflowing_sub(allowance + 1);
+        self.least_cut = self.least_cut.min(excess);
+        is_within
+    }
 }
 
 /// One thread's nodes and memory.
@@ -127,7 +136,7 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Brood<'_, '_, '_, P, B, R> {
         let (walk, Node { state, memo, last, .. }) = (self.walk, self.parent);
         self.is_shortlisted = true;
         match walk.expand_shortlist((state, memo), last.as_ref(), self.allowance, &mut self) {
-            Some(left_out) => self.yielded.least_cut = self.yielded.least_cut.min(left_out),
+            Some(left_out) => _ = self.yielded.judge(left_out, self.allowance),
             None => {
                 self.is_shortlisted = false;
                 walk.expand(state, last.as_ref(), &mut self);
@@ -155,17 +164,22 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Successors<P> for Brood<'_, '_, '_, 
         };
         let (state, memo, estimate) = match child {
             Ok(child) => child,
-            Err(preview) => return yielded.least_cut = yielded.least_cut.min(preview),
+            Err(preview) => {
+ yielded.judge(preview, self.allowance);
+ return;
+}
         };
-        if estimate == 0 && self.walk.puzzle.is_goal(&state) {
-            std::hint::cold_path();
-            yielded.goals += 1;
-            yielded.goal.get_or_insert(mv);
-            return;
-        }
-        let estimate = estimate.max(1);
-        let is_within = estimate <= self.allowance;
-        yielded.least_cut = yielded.least_cut.min(if is_within { DEAD } else { estimate });
+        let estimate = match estimate {
+            0 if self.walk.puzzle.is_goal(&state) => {
+                std::hint::cold_path();
+                yielded.goals += 1;
+                yielded.goal.get_or_insert(mv);
+                return;
+            }
+            0 => 1,
+            estimate => estimate,
+        };
+        let is_within = yielded.judge(estimate, self.allowance);
         let is_kept = is_within & (self.grandparent.as_ref() != Some(&state));
         let child = Node { state, memo, last: Some(mv), parent: self.position };
         // That is hard to predict, so a small child is pushed and then maybe dropped.
