@@ -1,6 +1,7 @@
 //! Best-first search, under `astar`, the distances and the counting of solutions.
 
 mod nodes;
+mod parents;
 mod store;
 
 use std::hash::Hash;
@@ -8,6 +9,7 @@ use std::mem::needs_drop;
 
 use nodes::NO_PARENT;
 pub(super) use nodes::Nodes;
+use parents::Parents;
 use store::{Child, Store};
 
 use crate::hints::{Bound, DEAD, Rank};
@@ -22,7 +24,7 @@ const BATCH: std::ops::RangeInclusive<usize> = 16..=256;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum AtGoal {
     Finish,
-    /// It is not expanded, and the search goes on.
+    /// It is not expanded, and the search goes on. Each node keeps all its nearest parents.
     TurnBack,
     Ignore,
 }
@@ -68,6 +70,11 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
         &self.store.nodes
     }
 
+    /// What a run that [turned back](AtGoal::TurnBack) has kept.
+    pub fn take_parents(&mut self) -> Parents {
+        self.store.parents.take().unwrap_or_default()
+    }
+
     /// The nodes, with the lease that covers them.
     pub fn into_nodes(self) -> (Nodes<P::State>, Lease<'a>) {
         (self.store.nodes, self.store.lease)
@@ -77,6 +84,7 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
     pub fn run(&mut self, starts: &[P::State], at_goal: AtGoal) -> Result<Option<usize>, Limit> {
         let search = self.store.lease.search();
         self.store.outlives_a_stop = at_goal == AtGoal::Ignore;
+        self.store.parents = (at_goal == AtGoal::TurnBack).then(Parents::default);
         for start in starts {
             match self.walk.fresh_estimate(start) {
                 priority if priority > self.most => self.least_cut = self.least_cut.min(priority),

@@ -46,17 +46,6 @@ impl<S: Eq> Nodes<S> {
         self.find_hashed(hash(&key_of(state)), state, key_of).ok()
     }
 
-    /// As [`find`](Self::find) for each of `states`, with their cache misses overlapped.
-    pub fn find_all<K: Eq + Hash>(
-        &self,
-        states: &[S],
-        key_of: impl Fn(&S) -> K,
-    ) -> impl Iterator<Item = Option<usize>> {
-        let hashes: Vec<_> = states.iter().map(|state| hash(&key_of(state))).collect();
-        self.prefetch_matches(hashes.iter().copied());
-        hashes.into_iter().zip(states).map(move |(hash, state)| self.find_hashed(hash, state, &key_of).ok())
-    }
-
     /// A key may be dear to make, and equal states need none.
     #[inline(always)]
     pub(super) fn find_hashed<K: Eq>(

@@ -4,6 +4,7 @@ use std::hash::Hash;
 use std::mem::needs_drop;
 
 use super::nodes::{NO_PARENT, Node, Nodes};
+use super::parents::Parents;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Search};
@@ -33,6 +34,8 @@ pub(super) struct Store<'a, P: Puzzle, K, F, R> {
     dense: Option<DenseIndex<'a>>,
     pub nodes: Nodes<P::State>,
     pub open: OpenList,
+    /// If it is there, a child that is only as near as before still counts.
+    pub parents: Option<Parents>,
     waiting: Vec<Child<P::State>>,
     /// What they own.
     waiting_bytes: usize,
@@ -53,6 +56,7 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
             dense: None,
             nodes: Nodes { list: Vec::new(), high: Vec::new(), index: Index::EMPTY },
             open: OpenList::new(),
+            parents: None,
             waiting: Vec::new(),
             waiting_bytes: 0,
             recent: Recent::new(search),
@@ -107,7 +111,8 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
             missed += usize::from(!self.add(child)?);
         }
         (self.waiting, self.waiting_bytes) = (waiting, 0);
-        if self.dense.is_some() {
+        // Either shortcut would drop a child that is only as near as before.
+        if self.dense.is_some() || self.parents.is_some() {
             return Ok(());
         }
         self.recent.fit((passed, missed), self.nodes.len(), || (self.key_of)(self.nodes.state(0)));
@@ -135,7 +140,7 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
     /// Returns whether the child was new, or nearer than before.
     #[inline(always)]
     fn add(&mut self, child: Child<P::State>) -> Result<bool, Limit> {
-        let Self { key_of, nodes, lease, .. } = self;
+        let Self { key_of, nodes, parents, lease, .. } = self;
         let Child { state, code, parent, distance, priority } = child;
         let node = Node { state, parent, distance: distance as u32 };
         let known = match self.dense.as_mut().filter(|_| self.rank.is_some()) {
@@ -150,7 +155,12 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
                 nodes.list[known] = node;
                 known
             }
-            Some(_) => return Ok(false),
+            Some(known) => {
+                if let Some(parents) = parents.as_mut().filter(|_| distance == nodes.distance(known)) {
+                    parents.add(known, parent);
+                }
+                return Ok(false);
+            }
             None => {
                 let bytes = self.puzzle.heap_bytes(&node.state);
                 nodes.list.push(node);
@@ -164,17 +174,19 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
             nodes.high.resize(nodes.high.len().max(number + 1), 0);
             nodes.high[number] = (distance >> 32) as u32;
         }
+        parents.iter_mut().for_each(|parents| parents.begin(number, parent));
         self.open.push(priority, Open { node: number as u32, version: distance as u32 });
         Ok(true)
     }
 
     fn make_room(&mut self) -> Result<(), Limit> {
-        let Self { key_of, nodes: Nodes { list, high, index }, waiting, lease, .. } = self;
+        let Self { key_of, nodes: Nodes { list, high, index }, parents, waiting, lease, .. } = self;
         let len = list.len() + waiting.len();
         if len >= NO_PARENT as usize {
             return Err(Limit::Memory);
         }
         reserve_long(list, waiting.len(), lease)?;
+        parents.iter_mut().try_for_each(|parents| parents.reserve(waiting.len(), lease))?;
         if !high.is_empty() {
             lease.reserve(high, len - high.len())?;
         }

@@ -165,9 +165,9 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Successors<P> for Brood<'_, '_, '_, 
         let (state, memo, estimate) = match child {
             Ok(child) => child,
             Err(preview) => {
- yielded.judge(preview, self.allowance);
- return;
-}
+                yielded.judge(preview, self.allowance);
+                return;
+            }
         };
         let estimate = match estimate {
             0 if self.walk.puzzle.is_goal(&state) => {

@@ -13,14 +13,11 @@ use sequences::{Place, Sequences};
 
 use super::best_first::{AtGoal, BestFirst, Nodes};
 use crate::hints::{Absent, Bound};
-use crate::puzzle::{Puzzle, Successors};
+use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Objective, Search, Solution, Solutions, Walk};
 
 /// The count of ways that is too large to hold, or has no end.
 const TOO_MANY: u128 = u128::MAX;
-const NO_EDGE: u32 = u32::MAX;
-/// The children that are looked up together.
-const BATCH_BYTES: usize = 1 << 12;
 
 /// The keys within reach, each with its ways to end an optimal solution.
 struct Ways<P: Puzzle> {
@@ -36,51 +33,6 @@ impl<P: Puzzle> Ways<P> {
     }
 }
 
-/// For each node, the nodes that lead to it without a detour, as linked lists.
-struct Parents {
-    first: Vec<u32>,
-    /// A parent, and the next edge of the same child.
-    edges: Vec<(u32, u32)>,
-}
-
-impl Parents {
-    fn add(&mut self, child: usize, parent: u32) -> Result<(), Limit> {
-        let edge =
-            u32::try_from(self.edges.len()).ok().filter(|&edge| edge != NO_EDGE).ok_or(Limit::Memory)?;
-        self.edges.push((parent, std::mem::replace(&mut self.first[child], edge)));
-        Ok(())
-    }
-
-    fn of(&self, node: usize) -> impl Iterator<Item = usize> {
-        let edge = |at: u32| self.edges.get(at as usize);
-        std::iter::successors(edge(self.first[node]), move |&&(_, next)| edge(next))
-            .map(|&(parent, _)| parent as usize)
-    }
-}
-
-/// Shows `keep` each child that the bound leaves within `slack` of a goal, with the cost of its move.
-struct Within<'w, 'p, P: Puzzle, B: Bound<P>, F> {
-    walk: &'w Walk<'p, P, B>,
-    parent: (&'w P::State, &'w B::Memo),
-    slack: u64,
-    offered: u64,
-    keep: F,
-}
-
-impl<P: Puzzle, B: Bound<P>, F: FnMut(u64, P::State)> Successors<P> for Within<'_, '_, P, B, F> {
-    #[inline(always)]
-    fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
-        let step = self.walk.puzzle.cost(self.parent.0, &mv);
-        self.offered += 1;
-        if let Some(allowance) = self.slack.checked_sub(step)
-            && let Ok((child, _, estimate)) = self.walk.child(self.parent, &mv, allowance, build)
-            && estimate <= allowance
-        {
-            (self.keep)(step, child);
-        }
-    }
-}
-
 fn count_ways<'a, P: Puzzle>(
     sequences: &Sequences<P>,
     optimum: u64,
@@ -88,43 +40,18 @@ fn count_ways<'a, P: Puzzle>(
 ) -> Result<(Ways<P>, Lease<'a>), Limit> {
     search.prove(optimum);
     let key_of = |place: &Place<P::State>| sequences.canonical_key(place);
-    let guided = || Walk { puzzle: sequences, bound: sequences.cost_bound(), pruning: None };
-    let mut best_first =
-        BestFirst::new(guided(), (key_of, None::<Absent>), Objective::Cheapest, optimum, search);
+    let walk = Walk { puzzle: sequences, bound: sequences.cost_bound(), pruning: None };
+    let mut best_first = BestFirst::new(walk, (key_of, None::<Absent>), Objective::Cheapest, optimum, search);
     best_first.run(&sequences.roots, AtGoal::TurnBack)?;
+    let parents = best_first.take_parents();
     let ((nodes, nodes_lease), mut meter, mut lease) =
         (best_first.into_nodes(), search.meter(), search.lease());
     lease.absorb(nodes_lease)?;
-    lease.add(nodes.len() * (size_of::<u128>() + 4 * size_of::<u32>()))?;
-
-    let mut parents = Parents { first: vec![NO_EDGE; nodes.len()], edges: Vec::new() };
-    let (mut goals, mut children, mut origins) = (Vec::new(), Vec::new(), Vec::new());
-    let (walk, mut bytes) = (guided(), 0);
-    for (number, (place, reached)) in (0..).zip(nodes.iter()) {
-        if sequences.is_goal(place) {
-            goals.push(number);
-        } else {
-            let keep = |step: u64, child| {
-                origins.push((number, reached + step));
-                bytes += size_of_val(&child) + sequences.heap_bytes(&child);
-                children.push(child);
-            };
-            let (parent, slack) = ((place, &walk.memo(place)), optimum - reached);
-            let mut within = Within { walk: &walk, parent, slack, offered: 0, keep };
-            sequences.successors(place, &mut within);
-            meter.count(within.offered)?;
-        }
-        if bytes < BATCH_BYTES && number as usize + 1 < nodes.len() {
-            continue;
-        }
-        lease.reserve(&mut parents.edges, children.len())?;
-        for (child, (parent, distance)) in nodes.find_all(&children, key_of).zip(origins.drain(..)) {
-            if let Some(child) = child.filter(|&child| nodes.distance(child) == distance) {
-                parents.add(child, parent)?;
-            }
-        }
-        children.clear();
-        bytes = 0;
+    lease.add(nodes.len() * (size_of::<u128>() + 3 * size_of::<u32>()))?;
+    let mut goals = Vec::new();
+    for (node, (place, _)) in (0_u32..).zip(nodes.iter()) {
+        meter.count(1)?;
+        goals.extend(sequences.is_goal(place).then_some(node));
     }
 
     // A node can be summed once all its children that lead to a goal have been.

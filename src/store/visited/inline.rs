@@ -121,4 +121,3 @@ impl<'a, K: Clone + Eq + Hash + Send + Sync> Visited for InlineSet<'a, K> {
         Ok(shards)
     }
 }
-

@@ -33,7 +33,11 @@ impl<'a, K: Eq + Hash> KeySet<'a, K> {
 
     #[inline]
     pub fn new(search: &'a Search) -> Self {
-        if Self::IS_INLINE { Self::Inline(InlineSet::new(search)) } else { Self::Listed(ListedSet::new(search)) }
+        if Self::IS_INLINE {
+            Self::Inline(InlineSet::new(search))
+        } else {
+            Self::Listed(ListedSet::new(search))
+        }
     }
 }
 

@@ -38,7 +38,8 @@ impl<'a, K: Eq + Hash> ListedSet<'a, K> {
         reserve_long(keys, extra, lease)?;
         if index.room() < extra {
             lease.remove(std::mem::replace(index, Index::EMPTY).bytes());
-            *index = Index::of(keys.len(), extra, |at| index_hash(&Probe::new(hash(&keys[at]), (), 0)), lease)?;
+            *index =
+                Index::of(keys.len(), extra, |at| index_hash(&Probe::new(hash(&keys[at]), (), 0)), lease)?;
         }
         Ok(())
     }
@@ -100,16 +101,21 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for ListedSet<'_, K> {
                 prefetch(self.keys.as_ptr().wrapping_add(position));
                 prefetch_owned(&coming.key);
             }
-            self.keys.get(likely[(at + MATCHES_AHEAD / 2) % MATCHES_AHEAD]).into_iter().for_each(prefetch_owned);
+            self.keys
+                .get(likely[(at + MATCHES_AHEAD / 2) % MATCHES_AHEAD])
+                .into_iter()
+                .for_each(prefetch_owned);
             if self.keys.get(position) == Some(&probe.key) { Ok(false) } else { self.add(probe) }
         })
     }
 
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {
         let (search, mut lease) = (self.lease.search(), self.lease);
-        let (mut shards, mut meter) = (Vec::from_iter((0..count).map(|_| Self::new(search))), search.rehearsal());
+        let (mut shards, mut meter) =
+            (Vec::from_iter((0..count).map(|_| Self::new(search))), search.rehearsal());
         for key in self.keys {
-            let (Self { keys, lease: own, .. }, bytes) = (&mut shards[shard_of(hash(&key), count)], heap::estimate(&key));
+            let (Self { keys, lease: own, .. }, bytes) =
+                (&mut shards[shard_of(hash(&key), count)], heap::estimate(&key));
             lease.remove(bytes);
             own.add(bytes).and_then(|()| reserve_long(keys, 1, own))?;
             keys.push(key);

@@ -74,4 +74,3 @@ impl<'a> Visited for RankSet<'a> {
         Ok(vec![self; count])
     }
 }
-
