@@ -114,6 +114,28 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     }
 }
 
+impl<'a, P: Puzzle, B, R, I: Identity<P>> Layers<'a, P, B, R, I> {
+    /// Frees a layer and some shards, unless the search is abandoned. What a crew has allocated, it frees.
+    pub(super) fn dispose(
+        &self,
+        mut layer: Layer<P::State, P::Move>,
+        shards: impl IntoIterator<Item = I::Set<'a>>,
+    ) {
+        let (search, mut shards) = (self.search, shards.into_iter());
+        if !needs_drop::<P::State>()
+            || self.hands.len() < 2
+            || search.is_abandoned()
+            || std::thread::panicking()
+        {
+            return search.dispose((layer, shards));
+        }
+        let mut heaps: Vec<_> = self.hands.iter().map(|_| (Vec::new(), shards.next())).collect();
+        layer.push(Piece::default());
+        layer.pass(layer.len(), |piece| heaps[piece.maker].0.push(piece));
+        search.together(&mut heaps, &|heap| drop(std::mem::take(heap)));
+    }
+}
+
 /// It grows with the crew, so that bins stay long, unless the buffers would crowd the budget.
 fn load_for(workers: usize, search: &Search) -> u64 {
     const BYTES_A_CHILD: usize = 256;

@@ -246,7 +246,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         if tally.is_ok() {
             self.spare = layer.open
         } else {
-            search.dispose(layer)
+            self.dispose(layer, [])
         }
         match tally {
             Ok(tally) => (self.last, self.least_cut) = (tally, self.least_cut.min(tally.least_cut)),
@@ -341,7 +341,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 
 impl<P: Puzzle, B, R, I: Identity<P>> Drop for Layers<'_, P, B, R, I> {
     fn drop(&mut self) {
-        let layer = std::mem::take(&mut self.found.layer);
-        self.search.dispose((std::mem::take(&mut self.seen), layer));
+        let (layer, shards) = (std::mem::take(&mut self.found.layer), std::mem::take(&mut self.seen));
+        self.dispose(layer, shards);
     }
 }

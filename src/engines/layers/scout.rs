@@ -17,7 +17,7 @@ use crate::store::Run;
 const NANOSECONDS_SAVED: f64 = 6.0;
 /// The clock, and a cold cache, may add this much to a sample.
 const NOISE: Duration = Duration::from_nanos(150);
-const MOST_SAMPLED: usize = 4096;
+const MOST_SAMPLED: usize = 512;
 
 pub(crate) enum Scouted<P: Puzzle> {
     Goal(Solution<P>),
