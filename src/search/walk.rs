@@ -89,8 +89,9 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Walk<'_, P, B, R> {
             return Err(preview);
         }
         let child = build(mv);
-        let memo = self.update(parent, mv, &child);
-        let estimate = self.estimate(&child, &memo);
+        let Some(bound) = &self.bound else { return Ok((child, B::Memo::default(), 0)) };
+        let memo = bound.update(parent.0, parent.1, mv, &child);
+        let estimate = bound.estimate(&child, &memo);
         Ok((child, memo, estimate))
     }
 }
