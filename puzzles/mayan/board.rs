@@ -67,6 +67,10 @@ impl Board {
     }
 
     /// The colours of column `x`, from the bottom up.
+    ///
+    /// # Panics
+    ///
+    /// If `x` is not below eight.
     pub fn column(self, x: u8) -> impl Iterator<Item = u8> {
         self.colours_in(x).into_iter().take_while(|&colour| colour != 0)
     }

@@ -10,7 +10,8 @@ use fearless_simd::{Simd, dispatch, i8x16, prelude::*};
 use statewalk::{Bound, DEAD, Moves};
 
 use super::board::{Board, cells};
-use super::tolls::{Bill, Crossing, Lines, ROUND_TRIP, Tolls};
+use super::spread::Crossing;
+use super::tolls::{Bill, Lines, ROUND_TRIP, Tolls};
 use super::{COLOURS, Drag, LONGEST_SIDE, Mayan, Position};
 
 pub(super) struct ColumnCounts(pub Mayan);
@@ -40,7 +41,7 @@ impl ColumnCounts {
         match needed > moves_left {
             true => DEAD,
             false if self.0.may_end_early => needed,
-            false => moves_left,
+            false => moves_left.min(DEAD - 1),
         }
     }
 

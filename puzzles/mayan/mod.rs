@@ -9,6 +9,7 @@ mod bound;
 mod format;
 mod gravity;
 mod random;
+mod spread;
 mod tolls;
 
 pub use board::Board;

@@ -85,3 +85,12 @@ fn a_count_is_exact_or_reports_overflow_and_the_listing_is_lazy() {
         }
     }
 }
+
+#[test]
+fn a_state_that_comes_nearer_by_a_multiple_of_32_bits_is_counted_once() {
+    let moves = [vec![(1, (1 << 32) + 2), (2, 1)], vec![(3, 1 << 33)], vec![(1, 1)], vec![]];
+    let graph = Graph::new(4, |state| moves[state].clone()).with_goals([3]);
+    let puzzle = Hinted::new(&graph, Hints::NONE);
+    assert_eq!(puzzle.truth(Objective::Cheapest).count(), Some(1));
+    trials(&puzzle, Objective::Cheapest, 1).for_each(|trial| check_solutions(&puzzle, trial));
+}

@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use statewalk::level::{Dice, Format, Level, Text};
 use statewalk::puzzles::mayan::{self, MayanFormat};
-use statewalk::{Bound, Puzzle};
+use statewalk::{Bound, DEAD, Puzzle};
 
 use crate::compare::{first_answer, move_by_move, move_counts, walks};
 use crate::reference::mayan::Mayan;
@@ -93,6 +93,13 @@ fn every_engine_gives_the_first_answer() {
 fn runs_may_share_blocks() {
     let model = Mayan::parse("1\n1 2 2 0\n2 1 1 0\n1 0\n1 0\n0\n", 7, false);
     assert_eq!(first_answer(&MayanFormat::default(), &model), Some(Some(vec!["0 0 1".into()])));
+}
+
+#[test]
+fn no_number_of_moves_makes_a_position_dead() {
+    let Level { puzzle, start } = MayanFormat::default().read(&Text::new(SAMPLE)).unwrap();
+    let (bound, endless) = (puzzle.bound().unwrap(), mayan::Position { moves_left: u64::MAX, ..start });
+    assert_ne!(bound.estimate(&endless, &bound.memo(&endless)), DEAD);
 }
 
 #[test]

@@ -143,7 +143,10 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
         for open in batch.drain(..).rev() {
             let node = open.node as usize;
             let (state, distance) = (store.nodes.state(node), store.nodes.distance(node));
-            if distance as u32 != open.version {
+            // A version is only half a distance, so a node may pass twice, and must not be a parent twice.
+            if distance as u32 != open.version
+                || store.parents.as_mut().is_some_and(|parents| parents.is_repeat(node))
+            {
                 continue;
             }
             match at_goal {

@@ -10,6 +10,8 @@ const NO_EDGE: u32 = u32::MAX;
 #[derive(Default)]
 pub(crate) struct Parents {
     first: Vec<u32>,
+    /// Whether each has been expanded at its present distance.
+    is_expanded: Vec<bool>,
     /// A parent, and the next edge of the same child.
     edges: Vec<(u32, u32)>,
 }
@@ -21,16 +23,18 @@ impl Parents {
             return Err(Limit::Memory);
         }
         reserve_long(&mut self.first, extra, lease)?;
+        reserve_long(&mut self.is_expanded, extra, lease)?;
         reserve_long(&mut self.edges, extra, lease)
     }
 
     /// Begins the list of the next node, or of one that has come nearer.
     #[inline]
     pub(super) fn begin(&mut self, node: usize, parent: u32) {
-        match self.first.get_mut(node) {
-            Some(first) => *first = NO_EDGE,
-            None => self.first.push(NO_EDGE),
+        if node == self.first.len() {
+            self.first.push(NO_EDGE);
+            self.is_expanded.push(false);
         }
+        (self.first[node], self.is_expanded[node]) = (NO_EDGE, false);
         self.add(node, parent);
     }
 
@@ -40,6 +44,12 @@ impl Parents {
             let next = std::mem::replace(&mut self.first[node], self.edges.len() as u32);
             self.edges.push((parent, next));
         }
+    }
+
+    /// Notes that a node is about to be expanded, and says whether it has been since it last came nearer.
+    #[inline]
+    pub(super) fn is_repeat(&mut self, node: usize) -> bool {
+        std::mem::replace(&mut self.is_expanded[node], true)
     }
 
     /// A parent comes once for each of its moves that leads here.

@@ -84,7 +84,7 @@ pub(super) struct Yield<M> {
     /// The position of the first parent that is left.
     pub next: usize,
     pub offered: u64,
-    /// The least length that a cut node could lead to; while the block runs, less the first that is cut.
+    /// The least length that a cut node could lead to; while the block runs, its excess over the limit, less one.
     pub least_cut: u64,
     pub goals: u64,
     /// The move to the first goal.
@@ -92,8 +92,8 @@ pub(super) struct Yield<M> {
 }
 
 impl<M> Yield<M> {
-    /// Says whether an estimate is within the allowance, and notes it if not. One that is wraps around
-    /// to a number too great to matter, which spares a test.
+    /// Says whether an estimate is within the allowance, and notes it if not. One that is wraps
+    /// around, which spares a test, and saturates to `DEAD` when the limit is added back.
     #[inline(always)]
     fn judge(&mut self, estimate: u64, allowance: u64) -> bool {
         let (excess, is_within) = estimate.overflowing_sub(allowance + 1);

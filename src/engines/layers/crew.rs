@@ -122,11 +122,8 @@ impl<'a, P: Puzzle, B, R, I: Identity<P>> Layers<'a, P, B, R, I> {
         shards: impl IntoIterator<Item = I::Set<'a>>,
     ) {
         let (search, mut shards) = (self.search, shards.into_iter());
-        if !needs_drop::<P::State>()
-            || self.hands.len() < 2
-            || search.is_abandoned()
-            || std::thread::panicking()
-        {
+        let is_owning = needs_drop::<P::State>() || needs_drop::<I::Key>();
+        if !is_owning || self.hands.len() < 2 || search.is_abandoned() || std::thread::panicking() {
             return search.dispose((layer, shards));
         }
         let mut heaps: Vec<_> = self.hands.iter().map(|_| (Vec::new(), shards.next())).collect();

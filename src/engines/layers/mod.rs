@@ -201,7 +201,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         (self.growth() * self.last.offered as f64) as u64
     }
 
-    /// Waking a thread, and moving the search's memory to its cache, take several grains to repay.
+    /// Waking a thread takes a grain to repay, and splitting the set another.
     fn threads_for(&self, children: u64) -> usize {
         let grains = if self.is_split() { 1 } else { 2 };
         if children >= grains * self.meter.grain() { self.search.threads() } else { 1 }

@@ -77,6 +77,7 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for ListedSet<'_, K> {
         self.index.find(index_hash(probe), |at| self.keys[at] == probe.key).is_ok()
     }
 
+    /// Its index is small beside the keys, so it can afford to grow in large steps with no forecast.
     fn expect(&mut self, _: Forecast) -> Result<(), Limit> {
         Ok(())
     }
