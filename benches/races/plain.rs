@@ -22,7 +22,7 @@ pub fn races() -> Vec<Race> {
     }
     // These are whole spaces, where most children have been seen before.
     races.extend([breadth_first::<Pancakes<10>>(3_628_800), breadth_first::<Pancakes<11>>(39_916_800)]);
-    races.extend([1000, 10 * MILLION].map(breadth_first::<Hanoi<VecKey>>));
+    races.extend([1000, 100_000, 10 * MILLION].map(breadth_first::<Hanoi<VecKey>>));
     races.extend([10, 1000, 100_000, 50 * MILLION].map(deepening::<Tiles>));
     races.extend([10, 1000, 100_000, 50 * MILLION].map(deepening::<Pancakes>));
     // The towers have so many cycles that the peer cannot go much further.

@@ -59,7 +59,8 @@ fn a_jump_in_the_number_of_moves_loses_no_state() {
 
 /// The first shortest path, the length found from both ends, and the census of a seeded reversible graph.
 fn answers<S: Clone + Eq + Hash + Debug + Send + Sync>(
-    (state, number): (fn(u64) -> S, fn(&S) -> u64),
+    state: fn(u64) -> S,
+    number: fn(&S) -> u64,
     seed: u64,
     Pace { threads, grain }: Pace,
 ) -> (Vec<u64>, usize, Vec<u64>) {
@@ -81,11 +82,11 @@ fn answers<S: Clone + Eq + Hash + Debug + Send + Sync>(
 #[test]
 fn keys_that_are_large_or_own_memory_give_the_answers_of_small_ones() {
     for seed in 0..4 {
-        let expected = answers((|n| n, |&n| n), seed, PACES[0]);
+        let expected = answers(|n| n, |&n| n, seed, PACES[0]);
         assert!(expected.0.len() == expected.1 + 1 && expected.2.iter().sum::<u64>() > 1_000);
         for pace in STRETCHED {
-            assert_eq!(answers((|n| [n; 5], |state| state[0]), seed, pace), expected, "{pace:?}");
-            assert_eq!(answers((|n| vec![n; 2], |state| state[0]), seed, pace), expected, "{pace:?}");
+            assert_eq!(answers(|n| [n; 5], |state| state[0], seed, pace), expected, "{pace:?}");
+            assert_eq!(answers(|n| vec![n; 2], |state| state[0], seed, pace), expected, "{pace:?}");
         }
     }
 }

@@ -17,10 +17,8 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
 
     /// The state's code, which picks its shard, and its probe.
     #[inline(always)]
-    fn identify(&self, puzzle: &P, state: &P::State, ticket: u32) -> (u64, Probe<Self::Key>) {
-        let key = self.key(puzzle, state);
-        let code = Self::Set::code(&key);
-        (code, Probe::new(code, key, ticket))
+    fn identify(&self, puzzle: &P, state: &P::State) -> (u64, Probe<Self::Key>) {
+        Self::Set::probe(self.key(puzzle, state), 0)
     }
 }
 

@@ -126,7 +126,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let mut layer = Layer::default();
         let mut roots = SmallVec::new();
         for start in starts {
-            let (_, probe) = rules.identity.identify(rules.walk.puzzle, start, 0);
+            let (_, probe) = rules.identity.identify(rules.walk.puzzle, start);
             if rules.walk.fresh_estimate(start) != DEAD && seen.insert(&probe)? {
                 layer.open.states.push(start.clone());
                 roots.push(start);
@@ -291,7 +291,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     }
 
     fn probes(&self, states: &[P::State]) -> impl Iterator<Item = (u64, Probe<I::Key>)> {
-        states.iter().map(|state| self.rules.identity.identify(self.rules.walk.puzzle, state, 0))
+        states.iter().map(|state| self.rules.identity.identify(self.rules.walk.puzzle, state))
     }
 
     /// The position of the first of `states` that has been seen.

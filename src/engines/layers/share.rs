@@ -9,7 +9,7 @@ use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Walk};
 use crate::store::{
-    Bin, Layer, Link, Piece, Probe, Run, Segment, ones, prefetch_owned, reclaim_owned, shard_of,
+    Bin, Layer, Link, Piece, Probe, Run, Segment, Visited, ones, prefetch_owned, reclaim_owned, shard_of,
 };
 
 /// How early to fetch the memory that a state owns, which another core may hold.
@@ -59,6 +59,8 @@ pub(super) struct Share<'a, P: Puzzle, K> {
     /// The children before, one of which is dropped for each new one, as in [`Stale`].
     stale_children: Vec<Child<P::State>>,
     stale_keys: Stale<K>,
+    /// Keys that own memory, between being made and being hashed.
+    unhashed: Vec<K>,
     /// One or zero for each child.
     is_new: Vec<u8>,
     /// The positions of the children that proved new.
@@ -82,6 +84,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             heap_bytes: 0,
             stale_children: Vec::new(),
             stale_keys: Stale::NONE,
+            unhashed: Vec::new(),
             is_new: Vec::new(),
             granted: Vec::with_capacity(Self::FIRST_CAPACITY),
             lease,
@@ -130,15 +133,16 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         self.tally =
             Tally { expanded, offered, load: offered.max(self.load() as u64), least_cut, ..Tally::EMPTY };
         let each = size_of::<Child<P::State>>() + size_of::<Probe<K>>() + size_of::<u32>() + size_of::<u8>();
+        let each = each + (Self::COPIES - 1) * size_of::<K>();
         let lists = self.children.capacity() * each + self.lasts.capacity() * size_of::<P::Move>();
         self.lease.cover(lists + Self::COPIES * self.heap_bytes)?;
         self.address(rules.walk.puzzle, &rules.identity);
         Ok(())
     }
 
-    /// Puts each child's key in the bin of its shard.
+    /// Fills the bins with the children's keys.
     fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I) {
-        let Self { bins, children, stale_keys, .. } = self;
+        let Self { bins, children, stale_keys, unhashed, .. } = self;
         let is_shared = bins.len() > 1;
         for Bin { probes, .. } in &mut *bins {
             let len = probes.len();
@@ -149,13 +153,16 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
                 probes.spare_capacity_mut()[..len].fill_with(MaybeUninit::zeroed);
             }
         }
-        let probes = children.iter().enumerate().map(|(at, child)| {
+        let keys = children.iter().map(|child| {
             stale_keys.drop_one();
-            identity.identify(puzzle, &child.state, at as u32)
+            identity.key(puzzle, &child.state)
         });
-        match &mut bins[..] {
-            [only] => only.probes.extend(probes.map(|(_, probe)| probe)),
-            bins => probes.for_each(|(code, probe)| bins[shard_of(code, bins.len())].probes.push(probe)),
+        if needs_drop::<K>() {
+            // A processor stalls on reading words that were just copied as a block, so hashing comes after.
+            unhashed.extend(keys);
+            deal::<I::Set<'_>>(unhashed.drain(..), bins);
+        } else {
+            deal::<I::Set<'_>>(keys, bins);
         }
     }
 
@@ -221,6 +228,16 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         }));
         spent.0.truncate(children.len());
         Ok(())
+    }
+}
+
+/// Puts each key in the bin of its shard, with its position as its ticket.
+#[inline(always)]
+fn deal<V: Visited>(keys: impl Iterator<Item = V::Key>, bins: &mut [Bin<V::Key>]) {
+    let probes = keys.enumerate().map(|(at, key)| V::probe(key, at as u32));
+    match bins {
+        [only] => only.probes.extend(probes.map(|(_, probe)| probe)),
+        bins => probes.for_each(|(code, probe)| bins[shard_of(code, bins.len())].probes.push(probe)),
     }
 }
 

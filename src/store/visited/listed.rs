@@ -89,8 +89,8 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for ListedSet<'_, K> {
 
     fn admit(&mut self, Bin { probes, is_new }: &mut Bin<K>) -> Result<(), Limit> {
         self.reserve(probes.len())?;
-        // In a near cache there is no miss to overlap.
-        if self.keys.len() < self.lease.search().grain() / 4 {
+        // While the index and the recent keys fit a near cache, there is no miss to overlap.
+        if self.keys.len() / 8 < self.lease.search().grain() {
             return note_each(probes.iter().enumerate(), is_new, |_, probe| self.add(probe));
         }
         let (fetch, mut likely) = (self.index.fetcher(), [usize::MAX; MATCHES_AHEAD]);

@@ -50,6 +50,13 @@ pub(crate) trait Visited: Send + Sync + Sized {
     /// A key's hash, which [`Probe::new`] and [`shard_of`](super::shard_of) take.
     fn code(key: &Self::Key) -> u64;
 
+    /// A key's code, which picks its shard, and its probe.
+    #[inline(always)]
+    fn probe(key: Self::Key, ticket: u32) -> (u64, Probe<Self::Key>) {
+        let code = Self::code(&key);
+        (code, Probe::new(code, key, ticket))
+    }
+
     fn prefetch(&self, probe: &Probe<Self::Key>);
 
     fn contains(&self, probe: &Probe<Self::Key>) -> bool;
@@ -113,7 +120,8 @@ mod tests {
 
     #[test]
     fn each_kind_of_set_tells_which_keys_are_new() {
-        let limits = Limits::default();
+        // At this grain each set begins to prefetch partway through.
+        let limits = Limits { grain: Some(500), ..Limits::default() };
         let search = Search::new(&limits, 0);
         agrees_with_a_hash_set(KeySet::new(&search), |n| n);
         agrees_with_a_hash_set(KeySet::new(&search), |n| [n; 5]);
