@@ -7,16 +7,18 @@
 use super::LONGEST_SIDE;
 use super::board::{FLOOR, column_counts};
 
-/// The most blocks whose spreads are numbered.
-pub(super) const MOST_BLOCKS: usize = 15;
+/// Spreads of fewer blocks than this have an index.
+const TOO_MANY: usize = 16;
 
 /// What a border adds to a [`Spread`]'s index, by the blocks left of it: the combinatorial number system.
-const PLACES: [[u32; MOST_BLOCKS + 1]; LONGEST_SIDE] = {
-    let (mut places, mut at) = ([[0; MOST_BLOCKS + 1]; LONGEST_SIDE], 0);
-    while at < MOST_BLOCKS * LONGEST_SIDE {
-        let (border, blocks) = (at / MOST_BLOCKS, at % MOST_BLOCKS + 1);
-        let added = if border > 0 { places[border - 1][blocks] } else { 1 };
-        places[border][blocks] = places[border][blocks - 1] + added;
+const PLACES: [[u32; TOO_MANY]; LONGEST_SIDE] = {
+    let (mut places, mut at) = ([[0; TOO_MANY]; LONGEST_SIDE], 0);
+    while at < TOO_MANY * LONGEST_SIDE {
+        let (border, blocks) = (at / TOO_MANY, at % TOO_MANY);
+        if blocks > 0 {
+            let added = if border > 0 { places[border - 1][blocks] } else { 1 };
+            places[border][blocks] = places[border][blocks - 1] + added;
+        }
         at += 1;
     }
     places
@@ -66,7 +68,7 @@ impl Spread {
     pub fn index(self, borders: usize) -> usize {
         // The usual widths take the same steps, with no loop.
         let left = (self.0 & !(u64::MAX << (8 * borders))).to_le_bytes();
-        let place = |border: usize| PLACES[border][usize::from(left[border] % 16)] as usize;
+        let place = |border: usize| PLACES[border][usize::from(left[border]) % TOO_MANY] as usize;
         (0..4).map(place).sum::<usize>() + if borders > 4 { (4..7).map(place).sum() } else { 0 }
     }
 

@@ -1,13 +1,13 @@
 //! The tolls that one colour must pay, crossing between columns, before all its blocks could vanish.
 //!
 //! A table for each number of blocks is built when first needed, and kept. Together they take up to
-//! 2.4 MiB for five columns, and 9 MiB for eight.
+//! 2 MiB for five columns, and 7 MiB for eight.
 
 use std::array::from_fn;
 use std::sync::OnceLock;
 
 use super::LONGEST_SIDE;
-use super::spread::{Crossing, MOST_BLOCKS, Spread};
+use super::spread::{Crossing, Spread};
 
 /// What crossing a border costs, once in each direction.
 pub(super) const ROUND_TRIP: i8 = 8;
@@ -24,6 +24,8 @@ const TARIFFS: [Tolls; 4] = [
     [4, 3, 3, 1, 4, 0, 3, 4, 0, 3, 3, 4, 0, 3, 4, 0],
 ];
 
+/// Tables for more would take eight columns past what a memory budget leaves for the program.
+const MOST_BLOCKS: usize = 14;
 /// A table of up to so many spreads holds whole bills, as it does for any colour in five columns.
 const MOST_BILLS: usize = 1 << 12;
 
@@ -157,8 +159,8 @@ mod tests {
             (&[4], Some(0)),
             (&[2, 2], Some(2)),
             (&[1, 0, 0, 0, 0, 0, 1, 1], Some(5)),
-            (&[8, 6, 0, 0, 0, 0, 0, 1], Some(5)),
-            (&[8, 7, 0, 0, 0, 0, 0, 1], Some(0)),
+            (&[8, 5, 0, 0, 0, 0, 0, 1], Some(5)),
+            (&[8, 6, 0, 0, 0, 0, 0, 1], Some(0)),
         ];
         for (counts, steps) in cases {
             assert_eq!(lines(counts).map(|lines| Bill(&lines).due()[0] / 4), steps, "{counts:?}");
