@@ -1,4 +1,4 @@
-//! Lets a plain build use the instructions that the processor turns out to have.
+//! Gets the best code for hot loops from a plain build.
 
 /// Compiles a hot loop twice, once for x86-64-v3, and runs the one that suits. Only what is inlined
 /// into it gains. As a macro it gives each copy closures of its own, so that a puzzle's code has one
@@ -18,3 +18,18 @@ macro_rules! fastest {
 }
 
 pub(crate) use fastest;
+
+/// Compiles a hot loop beside a puzzle's own methods, so that they can be inlined into it without asking to be.
+///
+/// rustc puts a trait's provided method in the codegen unit of its `Self` type, and between units only short
+/// functions are inlined. Left to chance, that can cost a cheap puzzle two thirds of its speed.
+pub(crate) trait Beside {
+    /// `work` should call one `#[inline]` function. With `always`, that would lose what its arguments
+    /// tell the optimiser about aliasing.
+    #[inline(never)]
+    fn beside<T>(&self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+}
+
+impl<P> Beside for P {}

@@ -12,6 +12,7 @@ pub(super) use nodes::Nodes;
 use parents::Parents;
 use store::{Child, Store};
 
+use crate::cpu::Beside;
 use crate::hints::{Bound, DEAD, Rank};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Objective, Search, Walk};
@@ -102,7 +103,7 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
         let (mut batch_len, mut reached) =
             (if self.objective == Objective::Any { 1 } else { *BATCH.start() }, 0);
         for round in 0_u64.. {
-            self.store.settle()?;
+            self.walk.puzzle.beside(|| self.store.settle())?;
             if round % 16 == 0 {
                 open_lease.set(self.store.open.bytes())?;
             }
@@ -117,7 +118,7 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
                 (batch_len, reached) =
                     ((self.nodes().len() / 512).clamp(*BATCH.start(), *BATCH.end()), priority);
             }
-            if let Some(goal) = self.expand(&mut batch, priority, at_goal)? {
+            if let Some(goal) = self.walk.puzzle.beside(|| self.expand(&mut batch, priority, at_goal))? {
                 return Ok(Some(goal));
             }
         }
@@ -125,7 +126,7 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
     }
 
     /// Expands nodes of one priority, last first, unless it meets a goal that finishes the search.
-    #[inline(never)]
+    #[inline]
     fn expand(
         &mut self,
         batch: &mut Vec<Open>,

@@ -5,6 +5,7 @@ use std::mem::needs_drop;
 
 use super::nodes::{NO_PARENT, Node, Nodes};
 use super::parents::Parents;
+use crate::cpu::Beside;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Search};
@@ -75,6 +76,7 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
 
     /// Gives the waiting children their codes. Most duplicates are of keys that were reached a moment ago,
     /// and those it drops with no cache miss.
+    #[inline]
     fn screen(&mut self) {
         let Self { waiting, key_of, recent, .. } = self;
         match (&self.rank, &mut self.dense, recent.noter()) {
@@ -95,10 +97,11 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
     #[inline(always)]
     pub fn settle_if_due(&mut self) -> Result<(), Limit> {
         let is_due = size_of_val(&*self.waiting) + self.waiting_bytes > MOST_WAITING_BYTES;
-        if is_due { self.settle() } else { Ok(()) }
+        if is_due { self.puzzle.beside(|| self.settle()) } else { Ok(()) }
     }
 
     /// Adds the waiting children that are new, and reopens those that now have a shorter path.
+    #[inline]
     pub fn settle(&mut self) -> Result<(), Limit> {
         self.screen();
         self.make_room()?;

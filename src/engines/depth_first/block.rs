@@ -30,7 +30,7 @@ pub(super) struct Block {
 
 impl Block {
     /// Expands `parents` from position `next` on. The arena of `children` holds their parents too.
-    #[inline(never)]
+    #[inline]
     pub fn expand<P: Puzzle, B: Bound<P>, R: Pruning<P>>(
         self,
         walk: &Walk<P, B, R>,

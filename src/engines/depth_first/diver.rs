@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::block::{Accounts, Block, Yield, owned_by};
 use super::duplicates::Duplicates;
 use super::stack::{Frame, Node, Stack};
+use crate::cpu::Beside;
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, MovesOnly, Search, Walk};
@@ -156,20 +157,16 @@ impl<'a, P: Puzzle, Memo: Clone> Diver<'a, P, Memo> {
             must_judge: level == 0 || self.limit < course.pass.limit,
         };
         let Yield { next, offered, least_cut, goals, goal } =
-            block.expand(walk, parents, frames[level].next, children, accounts);
+            walk.puzzle.beside(|| block.expand(walk, parents, frames[level].next, children, accounts));
         frames[level].next = next;
         let counted = accounts.meter.count_children::<P::State>(offered);
         self.least_cut = self.least_cut.min(least_cut);
 
         if let Some(table) = table.filter(|_| self.limit > depth + self.duplicates.margin) {
-            let freed = self.duplicates.drop_from(
-                walk.puzzle,
-                table,
-                (children, first_child),
-                depth as u32 + 1,
-                self.stamp,
-            );
-            accounts.heap_bytes -= freed;
+            let (nodes, depth) = ((&mut *children, first_child), depth as u32 + 1);
+            accounts.heap_bytes -= walk
+                .puzzle
+                .beside(|| self.duplicates.drop_from(walk.puzzle, table, nodes, depth, self.stamp));
         }
         if children.len() > u32::MAX as usize {
             return Err(Limit::Memory);

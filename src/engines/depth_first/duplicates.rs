@@ -41,7 +41,7 @@ impl<K: Eq + Hash + Send + Sync> Duplicates<K> {
     }
 
     /// Drops the nodes from position `first` on that need not be searched, and returns what they owned.
-    #[inline(never)]
+    #[inline]
     pub fn drop_from<P: Puzzle<Key = K>, Memo>(
         &mut self,
         puzzle: &P,

@@ -103,7 +103,7 @@ impl<'a, P: Puzzle, Memo: Clone + Send + Sync> DepthFirst<'a, P, Memo> {
             }
             // Counting the waiting nodes takes a step for each frame, so it must be earned too.
             let Diver { accounts: Accounts { meter, .. }, stack, stamp, .. } = &*diver;
-            if meter.total() - before >= (2 * meter.grain()).max(stack.frames.len() as u64) {
+            if meter.total() - before >= (8 * meter.grain()).max(stack.frames.len() as u64) {
                 before = meter.total();
                 // A stem that has not branched yet would make a single task.
                 if search.threads() > 1 && stamp.task < u32::MAX / 4 * 3 && stack.waiting() > 1 {

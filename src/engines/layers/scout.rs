@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::{Identity, Layers};
+use crate::cpu::Beside;
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Meter, Solution};
@@ -86,7 +87,7 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'_, P, B, R, 
         self.search.for_each(&mut vec![(); threads], &|()| {
             let mut meter = self.search.rehearsal();
             while let Some(leg) = next() {
-                self.look_along(leg, &mut meter)?;
+                self.rules.walk.puzzle.beside(|| self.look_along(leg, &mut meter))?;
                 is_found.fetch_or(leg.goal.is_some(), Relaxed);
             }
             Ok(())
@@ -94,6 +95,7 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'_, P, B, R, 
         Ok(is_found.into_inner())
     }
 
+    #[inline]
     fn look_along(&self, leg: &mut Leg<P>, meter: &mut Meter) -> Result<(), Limit> {
         let (walk, Run { states, lasts }, mut total) = (&self.rules.walk, &leg.run, 0);
         for (at, state) in states.iter().enumerate() {

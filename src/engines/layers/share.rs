@@ -5,6 +5,7 @@ use std::mem::{MaybeUninit, needs_drop};
 use std::time::Duration;
 
 use super::{Identity, Rules};
+use crate::cpu::Beside;
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Walk};
@@ -99,6 +100,24 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         most: usize,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
+        let puzzle = rules.walk.puzzle;
+        self.tally = puzzle.beside(|| self.make_children(rules, (layer, depth), most, meter))?;
+        let each = size_of::<Child<P::State>>() + size_of::<Probe<K>>() + size_of::<u32>() + size_of::<u8>();
+        let each = each + (Self::COPIES - 1) * size_of::<K>();
+        let lists = self.children.capacity() * each + self.lasts.capacity() * size_of::<P::Move>();
+        self.lease.cover(lists + Self::COPIES * self.heap_bytes)?;
+        puzzle.beside(|| self.address(puzzle, &rules.identity));
+        Ok(())
+    }
+
+    #[inline]
+    fn make_children<B: Bound<P>, R: Pruning<P>, I>(
+        &mut self,
+        rules: &Rules<P, B, R, I>,
+        (layer, depth): (&Layer<P::State, P::Move>, u64),
+        most: usize,
+        meter: &mut Meter,
+    ) -> Result<Tally, Limit> {
         if needs_drop::<P::State>() {
             std::mem::swap(&mut self.stale_children, &mut self.children);
             self.stale_children.append(&mut self.children);
@@ -130,17 +149,11 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             }
         }
         let least_cut = stage.least_cut.saturating_add(depth + 1);
-        self.tally =
-            Tally { expanded, offered, load: offered.max(self.load() as u64), least_cut, ..Tally::EMPTY };
-        let each = size_of::<Child<P::State>>() + size_of::<Probe<K>>() + size_of::<u32>() + size_of::<u8>();
-        let each = each + (Self::COPIES - 1) * size_of::<K>();
-        let lists = self.children.capacity() * each + self.lasts.capacity() * size_of::<P::Move>();
-        self.lease.cover(lists + Self::COPIES * self.heap_bytes)?;
-        self.address(rules.walk.puzzle, &rules.identity);
-        Ok(())
+        Ok(Tally { expanded, offered, load: offered.max(self.load() as u64), least_cut, ..Tally::EMPTY })
     }
 
     /// Fills the bins with the children's keys.
+    #[inline]
     fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I) {
         let Self { bins, children, stale_keys, unhashed, .. } = self;
         let is_shared = bins.len() > 1;
