@@ -2,16 +2,10 @@
 
 use std::hash::Hash;
 
-use super::{Bin, Forecast, Visited, note_each};
+use super::{Bin, Forecast, Visited, note_each, table_hash};
 use crate::search::{Lease, Limit, Search};
 use crate::store::table::Table;
-use crate::store::{Probe, hash, shard_of};
-
-/// The hash by which the table holds a key.
-#[inline(always)]
-fn table_hash<K: Hash>(key: &K) -> u64 {
-    Probe::new(hash(key), (), 0).hash()
-}
+use crate::store::{Probe, shard_of};
 
 pub(crate) struct InlineSet<'a, K> {
     table: Table<K>,
@@ -43,11 +37,6 @@ impl<'a, K: Hash> InlineSet<'a, K> {
 
 impl<'a, K: Clone + Eq + Hash + Send + Sync> Visited for InlineSet<'a, K> {
     type Key = K;
-
-    #[inline(always)]
-    fn code(key: &K) -> u64 {
-        hash(key)
-    }
 
     #[inline(always)]
     fn prefetch(&self, probe: &Probe<K>) {
@@ -111,8 +100,8 @@ impl<'a, K: Clone + Eq + Hash + Send + Sync> Visited for InlineSet<'a, K> {
         self.table.drain(
             || search.check().map(drop),
             |key| {
-                let code = hash(&key);
-                let (shard, probe) = (&mut shards[shard_of(code, count)], Probe::new(code, key, 0));
+                let (code, probe) = Self::probe(key, 0);
+                let shard = &mut shards[shard_of(code, count)];
                 shard.reserve(1)?;
                 shard.table.insert_new(probe.hash(), probe.key);
                 Ok(())

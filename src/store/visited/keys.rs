@@ -7,7 +7,7 @@ use super::inline::InlineSet;
 use super::listed::ListedSet;
 use super::{Bin, Forecast, Visited};
 use crate::search::{Limit, Search};
-use crate::store::{Probe, hash};
+use crate::store::Probe;
 
 /// Shards sit side by side, so each gets cache lines of its own.
 #[repr(align(128))]
@@ -43,11 +43,6 @@ impl<'a, K: Eq + Hash> KeySet<'a, K> {
 
 impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
     type Key = K;
-
-    #[inline(always)]
-    fn code(key: &K) -> u64 {
-        hash(key)
-    }
 
     #[inline(always)]
     fn prefetch(&self, probe: &Probe<K>) {

@@ -4,10 +4,10 @@
 
 use std::hash::Hash;
 
-use super::{Bin, Forecast, Visited, note_each};
+use super::{Bin, Forecast, Visited, note_each, table_hash};
 use crate::heap;
 use crate::search::{Lease, Limit, Search};
-use crate::store::{Index, Probe, fetched, hash, prefetch, prefetch_owned, reserve_long, shard_of};
+use crate::store::{Index, Probe, fetched, prefetch, prefetch_owned, reserve_long, shard_of};
 
 /// How many probes early a likely match is fetched from the list. What it owns follows halfway.
 const MATCHES_AHEAD: usize = 32;
@@ -20,8 +20,7 @@ pub(crate) struct ListedSet<'a, K> {
 
 /// An index keeps spare bits from the top of the low half, so those must not be the bits that pick a bucket.
 #[inline(always)]
-fn index_hash<K>(probe: &Probe<K>) -> u64 {
-    let hash = probe.hash();
+fn index_hash(hash: u64) -> u64 {
     hash >> 32 << 32 | u64::from((hash as u32).wrapping_mul(0x9e37_79b9))
 }
 
@@ -38,8 +37,7 @@ impl<'a, K: Eq + Hash> ListedSet<'a, K> {
         reserve_long(keys, extra, lease)?;
         if index.room() < extra {
             lease.remove(std::mem::replace(index, Index::EMPTY).bytes());
-            *index =
-                Index::of(keys.len(), extra, |at| index_hash(&Probe::new(hash(&keys[at]), (), 0)), lease)?;
+            *index = Index::of(keys.len(), extra, |at| index_hash(table_hash(&keys[at])), lease)?;
         }
         Ok(())
     }
@@ -50,7 +48,7 @@ impl<'a, K: Eq + Hash> ListedSet<'a, K> {
     where
         K: Clone,
     {
-        let hash = index_hash(probe);
+        let hash = index_hash(probe.hash());
         let Err(vacancy) = self.index.find(hash, |at| self.keys[at] == probe.key) else { return Ok(false) };
         self.lease.add(heap::estimate(&probe.key))?;
         self.index.push(vacancy, hash);
@@ -63,18 +61,13 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for ListedSet<'_, K> {
     type Key = K;
 
     #[inline(always)]
-    fn code(key: &K) -> u64 {
-        hash(key)
-    }
-
-    #[inline(always)]
     fn prefetch(&self, probe: &Probe<K>) {
         self.index.fetcher()(probe.hash());
     }
 
     #[inline(always)]
     fn contains(&self, probe: &Probe<K>) -> bool {
-        self.index.find(index_hash(probe), |at| self.keys[at] == probe.key).is_ok()
+        self.index.find(index_hash(probe.hash()), |at| self.keys[at] == probe.key).is_ok()
     }
 
     /// Its index is small beside the keys, so it can afford to grow in large steps with no forecast.
@@ -97,7 +90,7 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for ListedSet<'_, K> {
         note_each(fetched(probes, |probe| fetch(probe.hash())), is_new, |at, probe| {
             let position = std::mem::replace(&mut likely[at % MATCHES_AHEAD], usize::MAX);
             if let Some(coming) = probes.get(at + MATCHES_AHEAD) {
-                let position = self.index.find(index_hash(coming), |_| true).unwrap_or(usize::MAX);
+                let position = self.index.find(index_hash(coming.hash()), |_| true).unwrap_or(usize::MAX);
                 likely[at % MATCHES_AHEAD] = position;
                 prefetch(self.keys.as_ptr().wrapping_add(position));
                 prefetch_owned(&coming.key);
@@ -116,7 +109,7 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for ListedSet<'_, K> {
             (Vec::from_iter((0..count).map(|_| Self::new(search))), search.rehearsal());
         for key in self.keys {
             let (Self { keys, lease: own, .. }, bytes) =
-                (&mut shards[shard_of(hash(&key), count)], heap::estimate(&key));
+                (&mut shards[shard_of(Self::code(&key), count)], heap::estimate(&key));
             lease.remove(bytes);
             own.add(bytes).and_then(|()| reserve_long(keys, 1, own))?;
             keys.push(key);

@@ -5,10 +5,12 @@ mod keys;
 mod listed;
 mod ranks;
 
+use std::hash::Hash;
+
 pub(crate) use keys::KeySet;
 pub(crate) use ranks::RankSet;
 
-use super::{Probe, ones};
+use super::{Probe, hash, ones};
 use crate::search::Limit;
 
 /// Keys that are offered to one shard together.
@@ -45,10 +47,13 @@ pub(crate) enum Forecast {
 
 /// One shard of a visited set. Any number of threads read it, or one writes it.
 pub(crate) trait Visited: Send + Sync + Sized {
-    type Key: Send + Sync;
+    type Key: Hash + Send + Sync;
 
     /// A key's hash, which [`Probe::new`] and [`shard_of`](super::shard_of) take.
-    fn code(key: &Self::Key) -> u64;
+    #[inline(always)]
+    fn code(key: &Self::Key) -> u64 {
+        hash(key)
+    }
 
     /// A key's code, which picks its shard, and its probe.
     #[inline(always)]
@@ -91,6 +96,12 @@ fn note_each<'p, K: 'p>(
     }
     is_new.push(bits);
     Ok(())
+}
+
+/// The hash by which a table holds a key.
+#[inline(always)]
+fn table_hash<K: Hash>(key: &K) -> u64 {
+    Probe::new(hash(key), (), 0).hash()
 }
 
 #[cfg(test)]
