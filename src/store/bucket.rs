@@ -5,7 +5,7 @@
 //! and holds both tables while it grows. The gain is in `docs/architecture.md`.
 
 use std::cell::UnsafeCell;
-use std::hint::{black_box, select_unpredictable};
+use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -23,7 +23,7 @@ const BUSY: u64 = 1 << 62;
 /// Invariant: exactly the slots below the count are initialised, and exactly their tags have the
 /// high bit set. Only `&mut self` changes such a slot.
 #[repr(C)]
-pub(super) struct Bucket<T> {
+pub(crate) struct Bucket<T> {
     tags: AtomicU64,
     slots: [UnsafeCell<MaybeUninit<T>>; SLOTS],
 }
@@ -36,7 +36,7 @@ unsafe impl<T> Zeroable for Bucket<T> {}
 // before any other can read it.
 unsafe impl<T: Send + Sync> Sync for Bucket<T> {}
 
-/// What [`Bucket::offer`] reads and writes in place of a step that it would skip.
+/// What a bucket reads and writes in place of a step that it would skip.
 pub(super) struct Decoy<T> {
     read: T,
     written: MaybeUninit<T>,
@@ -51,7 +51,7 @@ impl<T> Decoy<T> {
 /// Hashes map to buckets in order of their high halves, so growing streams through both tables.
 #[inline(always)]
 pub(super) fn home(hash: u64, buckets: usize) -> usize {
-    ((hash >> 32).wrapping_mul(buckets as u64) >> 32) as usize
+    ((u128::from(hash) * buckets as u128) >> 64) as usize
 }
 
 /// The entries that so many buckets should hold: four fifths, so that probes soon meet one with room.
@@ -106,47 +106,25 @@ impl<T> Bucket<T> {
         *tags = with_entry(*tags, hash);
     }
 
-    /// With no branch, and never wrongly `true`: whether it holds `entry`.
+    /// With no branch: the first entry with the tag of `hash`, or else the decoy's.
     #[inline(always)]
-    pub fn surely_holds(&mut self, hash: u64, entry: &T, decoy: &Decoy<T>) -> bool
-    where
-        T: Eq,
-    {
+    pub fn likeliest<'b>(&'b mut self, hash: u64, decoy: &'b Decoy<T>) -> &'b T {
         let candidates = candidates(*self.tags.get_mut(), hash);
-        (self.likeliest(candidates, decoy) == entry) & (candidates != 0)
-    }
-
-    /// The first of this bucket's `candidates`, or the decoy if there is none.
-    #[inline(always)]
-    fn likeliest<'b>(&'b self, candidates: u64, decoy: &'b Decoy<T>) -> &'b T {
-        let slot = (candidates | 1 << 63).trailing_zeros() as usize / 8;
-        let first = self.slots.as_ptr().cast::<T>().wrapping_add(slot);
+        let first = self.slots.as_ptr().cast::<T>().wrapping_add(candidates.trailing_zeros() as usize / 8);
         // SAFETY: it is the decoy, or a candidate's slot, which is initialised as in `find`.
         unsafe { &*select_unpredictable(candidates != 0, first, &raw const decoy.read) }
     }
 
-    /// Adds a copy of `entry` if it is absent and there is room. Returns whether it was added, and
-    /// whether it belongs in a later bucket. Neither can be predicted, so neither is a branch.
+    /// With no branch: adds an entry that owns nothing if there is room, and says whether there was.
     #[inline(always)]
-    pub fn offer(&mut self, hash: u64, entry: &T, decoy: &mut Decoy<T>) -> (bool, bool)
-    where
-        T: Clone + Eq,
-    {
+    pub fn offer(&mut self, hash: u64, entry: T, decoy: &mut Decoy<T>) -> bool {
         let tags = *self.tags.get_mut();
-        let mut candidates = candidates(tags, hash);
-        let is_same = self.likeliest(candidates, decoy) == entry;
-        // The compiler would make two branches of this one, which is seldom taken.
-        if black_box(select_unpredictable(is_same, 0, candidates)) != 0 {
-            candidates = self.find(hash, |held| held == entry).is_some().into();
-        }
-        // The free slot is written in any case, as later loads wait until they know where stores go.
         let has_room = count(tags) < SLOTS;
         let free = self.slots.as_mut_ptr().cast::<MaybeUninit<T>>().wrapping_add(count(tags));
         // SAFETY: it is the decoy, or the first slot that holds nothing.
-        unsafe { (*select_unpredictable(has_room, free, &raw mut decoy.written)).write(entry.clone()) };
-        let is_added = (candidates == 0) & has_room;
-        *self.tags.get_mut() = select_unpredictable(is_added, with_entry(tags, hash), tags);
-        (is_added, (candidates == 0) != is_added)
+        unsafe { (*select_unpredictable(has_room, free, &raw mut decoy.written)).write(entry) };
+        *self.tags.get_mut() = select_unpredictable(has_room, with_entry(tags, hash), tags);
+        has_room
     }
 
     /// Adds an entry, unless the bucket is full or another thread is adding one.

@@ -1,12 +1,13 @@
 //! Visited sets, frontiers and tables. `bucket` and `pages` hold all of the crate's unsafe code.
 
+mod batches;
+mod bins;
 #[allow(unsafe_code)]
 mod bucket;
 mod dense_index;
 mod frontier;
 #[allow(unsafe_code)]
 mod pages;
-mod probe;
 mod queue;
 mod recent;
 mod table;
@@ -17,19 +18,20 @@ mod visited;
 
 use std::hash::Hash;
 
+pub(crate) use batches::{fetched, ones};
+pub(crate) use bins::{Bin, merge_verdicts, shard_of};
 pub(crate) use dense_index::DenseIndex;
 pub(crate) use frontier::{Layer, Piece, Run};
 #[cfg(feature = "cli")]
 pub(crate) use pages::return_freed_memory_promptly;
 pub(crate) use pages::{prefetch, prefetch_owned, reclaim_owned, reserve_long};
-pub(crate) use probe::{Probe, fetched, ones};
 pub(crate) use queue::{Open, OpenList};
 pub(crate) use recent::Recent;
 pub(crate) use table::{Index, Vacancy};
 pub(crate) use trail::{Link, Segment, Trail};
 pub(crate) use transpositions::{Added, Stamp, Transpositions};
 pub(crate) use two_bits::{Mark, Plane, Selection, TwoBits};
-pub(crate) use visited::{Bin, Forecast, KeySet, RankSet, Visited};
+pub(crate) use visited::{Forecast, KeySet, RankSet, Visited};
 
 /// Its seeds are fixed so that a search does the same work on every run.
 pub(crate) const HASHER: ahash::RandomState = ahash::RandomState::with_seeds(
@@ -43,10 +45,4 @@ pub(crate) const HASHER: ahash::RandomState = ahash::RandomState::with_seeds(
 #[inline(always)]
 pub(crate) fn hash(key: &impl Hash) -> u64 {
     HASHER.hash_one(key)
-}
-
-/// Which of `shards` shards owns a code. Tables use its high half, and this the low.
-#[inline(always)]
-pub(crate) fn shard_of(code: u64, shards: usize) -> usize {
-    ((u64::from(code as u32) * shards as u64) >> 32) as usize
 }

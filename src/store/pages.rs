@@ -19,12 +19,14 @@ const CACHE_LINE: usize = 64;
 ///
 /// Zero bytes must be a valid value of the type, and zeroing any leading part of a value must leave
 /// it valid.
-pub(super) unsafe trait Zeroable {}
+pub(crate) unsafe trait Zeroable {}
 
 // SAFETY: any bytes are a valid integer.
 unsafe impl Zeroable for AtomicU64 {}
 // SAFETY: likewise.
 unsafe impl Zeroable for u32 {}
+// SAFETY: likewise.
+unsafe impl Zeroable for u64 {}
 // SAFETY: an array is valid if each of its items is.
 unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
 

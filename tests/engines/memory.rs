@@ -150,8 +150,7 @@ fn the_children_of_one_state_are_accounted_for() {
     fn audit_a_star<S: Clone + Eq + Hash + Debug + Send + Sync>(spokes: u64, state: fn(u64) -> S) {
         // The moves all lead back, so only the children that wait take any memory.
         let star = from_fn(|_| (0..spokes).map(|_| state(0)), |_| false);
-        // It allows for lists that only several threads use.
-        audit_within(0.95..1.8, "census", || solver(&star, state(0)).census().unwrap().stats);
+        audit_within(0.95..1.3, "census", || solver(&star, state(0)).census().unwrap().stats);
     }
     audit_a_star(1 << 14, |n| n);
     audit_a_star(1 << 12, |n| [n; 12]);

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Search};
-use crate::store::{KeySet, Probe, RankSet, Visited};
+use crate::store::{Bin, KeySet, RankSet, Visited};
 
 pub(crate) trait Identity<P: Puzzle>: Send + Sync {
     type Key: Hash + Send + Sync;
@@ -15,10 +15,12 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
 
     fn key(&self, puzzle: &P, state: &P::State) -> Self::Key;
 
-    /// The state's code, which picks its shard, and its probe.
-    #[inline(always)]
-    fn identify(&self, puzzle: &P, state: &P::State) -> (u64, Probe<Self::Key>) {
-        Self::Set::probe(self.key(puzzle, state), 0)
+    /// The keys of some states, for a set of one shard.
+    #[inline]
+    fn bin_of(&self, puzzle: &P, states: &[P::State]) -> Bin<Self::Key> {
+        let mut bin = Bin::default();
+        Self::Set::deal(states.iter().map(|state| self.key(puzzle, state)), std::slice::from_mut(&mut bin));
+        bin
     }
 }
 

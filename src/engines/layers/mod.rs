@@ -20,7 +20,7 @@ use share::{Share, Stale, Tally};
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Meter, MovesOnly, Search, Solution, Walk};
-use crate::store::{Bin, Forecast, Layer, Piece, Probe, Segment, Trail, Visited, fetched, shard_of};
+use crate::store::{Forecast, Layer, Piece, Segment, Trail, Visited, fetched, shard_of};
 
 /// The bytes of a piece that a lone thread fills.
 const PIECE_BYTES: usize = 1 << 16;
@@ -125,9 +125,10 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let mut seen = rules.identity.empty_set(search)?;
         let mut layer = Layer::default();
         let mut roots = SmallVec::new();
-        for start in starts {
-            let (_, probe) = rules.identity.identify(rules.walk.puzzle, start);
-            if rules.walk.fresh_estimate(start) != DEAD && seen.insert(&probe)? {
+        let mut bin = rules.identity.bin_of(rules.walk.puzzle, starts);
+        seen.admit(&mut bin)?;
+        for start in bin.granted().flatten().map(|at| &starts[at]) {
+            if rules.walk.fresh_estimate(start) != DEAD {
                 layer.open.states.push(start.clone());
                 roots.push(start);
             }
@@ -290,17 +291,12 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         Ok(tally)
     }
 
-    fn probes(&self, states: &[P::State]) -> impl Iterator<Item = (u64, Probe<I::Key>)> {
-        states.iter().map(|state| self.rules.identity.identify(self.rules.walk.puzzle, state))
-    }
-
     /// The position of the first of `states` that has been seen.
     pub fn first_seen(&self, states: &[P::State]) -> Option<usize> {
-        let seen = &self.seen[..];
-        let probes: Vec<_> =
-            self.probes(states).map(|(code, probe)| (&seen[shard_of(code, seen.len())], probe)).collect();
-        fetched(&probes, |(shard, probe)| shard.prefetch(probe))
-            .position(|(_, (shard, probe))| shard.contains(probe))
+        let bin = self.rules.identity.bin_of(self.rules.walk.puzzle, states);
+        let shard = |code| &self.seen[shard_of(code, self.seen.len())];
+        fetched(&bin.codes, |&code| shard(code).prefetch(code))
+            .position(|(at, &code)| shard(code).contains(&bin, at))
     }
 
     /// Forgets all states but those of the newest layer and of `previous`.
@@ -311,8 +307,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let kept = self.found.layer.runs(0..self.layer().len()).map(|run| run.states).chain([previous]);
         for states in kept.flat_map(|states| states.chunks(self.search.grain().div_ceil(16))) {
             self.meter.count(states.len() as u64)?;
-            let probes = self.probes(states).map(|(_, probe)| probe).collect();
-            self.seen[0].admit(&mut Bin { probes, is_new: Vec::new() })?;
+            self.seen[0].admit(&mut self.rules.identity.bin_of(self.rules.walk.puzzle, states))?;
         }
         Ok(())
     }

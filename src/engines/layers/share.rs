@@ -10,7 +10,7 @@ use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Walk};
 use crate::store::{
-    Bin, Layer, Link, Piece, Probe, Run, Segment, Visited, ones, prefetch_owned, reclaim_owned, shard_of,
+    Bin, Layer, Link, Piece, Run, Segment, Visited, merge_verdicts, prefetch_owned, reclaim_owned,
 };
 
 /// How early to fetch the memory that a state owns, which another core may hold.
@@ -60,10 +60,6 @@ pub(super) struct Share<'a, P: Puzzle, K> {
     /// The children before, one of which is dropped for each new one, as in [`Stale`].
     stale_children: Vec<Child<P::State>>,
     stale_keys: Stale<K>,
-    /// Keys that own memory, between being made and being hashed.
-    unhashed: Vec<K>,
-    /// One or zero for each child.
-    is_new: Vec<u8>,
     /// The positions of the children that proved new.
     granted: Vec<u32>,
     lease: Lease<'a>,
@@ -76,17 +72,14 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     const COPIES: usize = 1 + needs_drop::<K>() as usize;
 
     pub fn new(shards: usize, lease: Lease<'a>) -> Self {
-        let bin = |_| Bin { probes: Vec::with_capacity(Self::FIRST_CAPACITY), is_new: Vec::new() };
         Self {
-            bins: (0..shards).map(bin).collect(),
+            bins: (0..shards).map(|_| Bin::with_capacity(Self::FIRST_CAPACITY)).collect(),
             tally: Tally::EMPTY,
             children: Vec::with_capacity(Self::FIRST_CAPACITY),
             lasts: Vec::new(),
             heap_bytes: 0,
             stale_children: Vec::new(),
             stale_keys: Stale::NONE,
-            unhashed: Vec::new(),
-            is_new: Vec::new(),
             granted: Vec::with_capacity(Self::FIRST_CAPACITY),
             lease,
         }
@@ -102,8 +95,10 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     ) -> Result<(), Limit> {
         let puzzle = rules.walk.puzzle;
         self.tally = puzzle.beside(|| self.make_children(rules, (layer, depth), most, meter))?;
-        let each = size_of::<Child<P::State>>() + size_of::<Probe<K>>() + size_of::<u32>() + size_of::<u8>();
-        let each = each + (Self::COPIES - 1) * size_of::<K>();
+        // Each halving of the shards takes room for all the codes again, and dealing for the keys.
+        let (shards, key) = (self.bins.len(), I::Set::key_bytes());
+        let dealt = size_of::<u64>() * (1 + shards.ilog2() as usize) + key * shards.min(2);
+        let each = size_of::<Child<P::State>>() + size_of::<u32>() + dealt;
         let lists = self.children.capacity() * each + self.lasts.capacity() * size_of::<P::Move>();
         self.lease.cover(lists + Self::COPIES * self.heap_bytes)?;
         puzzle.beside(|| self.address(puzzle, &rules.identity));
@@ -155,28 +150,23 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     /// Fills the bins with the children's keys.
     #[inline]
     fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I) {
-        let Self { bins, children, stale_keys, unhashed, .. } = self;
+        let Self { bins, children, stale_keys, .. } = self;
         let is_shared = bins.len() > 1;
-        for Bin { probes, .. } in &mut *bins {
-            let len = probes.len();
-            stale_keys.extend(probes.drain(..).map(|probe| probe.key));
-            // Another core has read these lines. A fill takes them back many times faster than the
-            // scattered writes below would.
+        for Bin { codes, keys, .. } in &mut *bins {
+            let len = keys.len();
+            stale_keys.extend(keys.drain(..));
+            codes.clear();
+            // Another core has read these lines. A fill takes them back many times faster than
+            // scattered writes would.
             if is_shared {
-                probes.spare_capacity_mut()[..len].fill_with(MaybeUninit::zeroed);
+                keys.spare_capacity_mut()[..len].fill_with(MaybeUninit::zeroed);
             }
         }
         let keys = children.iter().map(|child| {
             stale_keys.drop_one();
             identity.key(puzzle, &child.state)
         });
-        if needs_drop::<K>() {
-            // A processor stalls on reading words that were just copied as a block, so hashing comes after.
-            unhashed.extend(keys);
-            deal::<I::Set<'_>>(unhashed.drain(..), bins);
-        } else {
-            deal::<I::Set<'_>>(keys, bins);
-        }
+        I::Set::deal(keys, bins);
     }
 
     #[inline(always)]
@@ -191,20 +181,10 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
 
     /// Lists the children that the shards found to be new, and returns how many there are.
     pub fn list_granted(&mut self) -> usize {
-        let Self { bins, is_new, granted, children, .. } = self;
+        let Self { bins, granted, .. } = self;
+        merge_verdicts(bins);
         granted.clear();
-        if let [only] = &bins[..] {
-            only.granted().for_each(|some| granted.extend(some.map(|at| at as u32)));
-            return granted.len();
-        }
-        is_new.clear();
-        is_new.resize(children.len().next_multiple_of(64), 0);
-        for bin in bins {
-            bin.granted().flatten().for_each(|at| is_new[bin.probes[at].ticket as usize] = 1);
-        }
-        for (first, flags) in (0..).step_by(64).zip(is_new.as_chunks().0) {
-            granted.extend(ones(packed(flags)).map(|at| first + at as u32));
-        }
+        bins[0].granted().for_each(|some| granted.extend(some.map(|at| at as u32)));
         granted.len()
     }
 
@@ -242,23 +222,6 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         spent.0.truncate(children.len());
         Ok(())
     }
-}
-
-/// Puts each key in the bin of its shard, with its position as its ticket.
-#[inline(always)]
-fn deal<V: Visited>(keys: impl Iterator<Item = V::Key>, bins: &mut [Bin<V::Key>]) {
-    let probes = keys.enumerate().map(|(at, key)| V::probe(key, at as u32));
-    match bins {
-        [only] => only.probes.extend(probes.map(|(_, probe)| probe)),
-        bins => probes.for_each(|(code, probe)| bins[shard_of(code, bins.len())].probes.push(probe)),
-    }
-}
-
-/// A bit for each of 64 zeros and ones.
-#[inline(always)]
-fn packed(flags: &[u8; 64]) -> u64 {
-    let eight_bits = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rfold(0, |bits, flags| bits << 8 | eight_bits(flags))
 }
 
 /// States or keys that wait to be dropped, one for each that is made. An allocator is quickest at

@@ -1,84 +1,100 @@
-//! Inserts many keys at once, with no branch on what becomes of each.
+//! Inserts many keys at once, with next to no branch on what becomes of each.
 
-use std::hint::black_box;
-
-use super::Table;
-use crate::cpu::fastest;
-use crate::store::bucket::{Decoy, home};
+use super::{Slots, Table};
+use crate::store::batches::{AHEAD, ones};
+use crate::store::bucket::home;
 use crate::store::pages::{prefetch, prefetch_run};
-use crate::store::probe::{AHEAD, Probe, ones};
 
-impl<T: Clone + Eq> Table<T> {
+/// How a batch reads and writes one kind of bucket.
+pub(super) trait Prober<B, K> {
+    /// With no branch. It may overlook a key now and then.
+    fn is_surely_old(&self, bucket: &mut B, hash: u64, key: &K) -> bool;
+
+    fn holds(&self, bucket: &B, hash: u64, key: &K) -> bool;
+
+    /// With no branch: adds the key if there is room, and says whether there was.
+    fn offer(&mut self, bucket: &mut B, hash: u64, key: &K) -> bool;
+}
+
+impl<B: Slots> Table<B> {
     /// Adds the keys that are absent, the first of equal ones, and sets their bits in `is_new`. There
-    /// must be [`room`](Self::room) for all, and the keys must own nothing.
+    /// must be [`room`](Self::room) for all.
     ///
-    /// A key that meets a full bucket waits for a later pass, while the next bucket is fetched. Equal
-    /// keys wait together, so they keep their order.
-    pub fn insert_all(&mut self, probes: &[Probe<T>], is_new: &mut [u64]) {
-        fastest!(self.insert_in_passes(probes, is_new));
-    }
-
+    /// A key that meets a full bucket waits for a later pass. Equal keys wait together, so they keep
+    /// their order.
     #[inline(always)]
-    fn insert_in_passes(&mut self, probes: &[Probe<T>], is_new: &mut [u64]) {
+    pub(super) fn insert_in_passes<K: Clone>(
+        &mut self,
+        prober: &mut impl Prober<B, K>,
+        hashes: &[u64],
+        keys: &[K],
+        is_new: &mut [u64],
+    ) {
         let (fetch, buckets, mut waiting) =
-            (self.fetcher(), &mut self.buckets[..], Vec::with_capacity(probes.len() / 4));
-        let (len, decoy) = (buckets.len(), &mut Decoy::new(probes[0].key.clone()));
-        // If the compiler saw that the decoy is a local, it would bring the branches back.
-        let decoy = black_box(decoy);
+            (self.fetcher(), &mut self.buckets[..], Vec::with_capacity(hashes.len() / 4));
+        let len = buckets.len();
 
-        // Another core may have written the probes, and then the processor does not look far enough ahead.
-        prefetch_run(probes.as_ptr(), probes.len().min(4 * AHEAD));
-        probes.iter().take(AHEAD).for_each(|probe| fetch(probe.hash()));
-        for ((first, due), is_new) in (0..).step_by(64).zip(probes.chunks(64)).zip(&mut *is_new) {
-            prefetch_run(probes.as_ptr().wrapping_add(first + 4 * AHEAD), 64);
-            // The last keys are fetched again, which spares the loops a test.
-            let coming = &probes[(first + AHEAD).min(probes.len() - due.len())..][..due.len()];
-            let (mut added, mut must_wait) = (0, 0);
-            let mut note = |at: usize, (is_added, waits): (bool, bool)| {
-                (added, must_wait) = (added | u64::from(is_added) << at, must_wait | u64::from(waits) << at);
-            };
-            if self.is_filling {
-                for (at, (probe, coming)) in due.iter().zip(coming).enumerate() {
-                    fetch(coming.hash());
-                    note(at, buckets[home(probe.hash(), len)].offer(probe.hash(), &probe.key, decoy));
-                }
-            } else {
-                // A probe that only reads takes half the instructions.
-                let mut doubtful = 0;
-                for (probe, coming) in due.iter().zip(coming).rev() {
-                    fetch(coming.hash());
-                    let is_old =
-                        buckets[home(probe.hash(), len)].surely_holds(probe.hash(), &probe.key, decoy);
-                    doubtful = 2 * doubtful + u64::from(!is_old);
-                }
-                for at in ones(doubtful) {
-                    note(at, buckets[home(due[at].hash(), len)].offer(due[at].hash(), &due[at].key, decoy));
+        // Another core may have written the batch, and then the processor does not look far enough ahead.
+        let fetch_batch = |first: usize, len: usize| {
+            prefetch_run(hashes.as_ptr().wrapping_add(first), len);
+            prefetch_run(keys.as_ptr().wrapping_add(first), len);
+        };
+        fetch_batch(0, hashes.len().min(4 * AHEAD));
+        hashes.iter().take(AHEAD).for_each(|&hash| fetch(hash));
+        for ((first, due), is_new) in (0..).step_by(64).zip(hashes.chunks(64)).zip(&mut *is_new) {
+            fetch_batch(first + 4 * AHEAD, 64);
+            // The last keys are fetched again, which spares the loop a test.
+            let coming = &hashes[(first + AHEAD).min(hashes.len() - due.len())..][..due.len()];
+            let (keys, mut doubtful) = (&keys[first..][..due.len()], 0);
+            for at in (0..due.len()).rev() {
+                fetch(coming[at]);
+                let is_old = prober.is_surely_old(&mut buckets[home(due[at], len)], due[at], &keys[at]);
+                doubtful = 2 * doubtful + u64::from(!is_old);
+            }
+            let (mut added, mut absent) = (0, doubtful);
+            for at in ones(doubtful) {
+                let bucket = &mut buckets[home(due[at], len)];
+                if prober.holds(bucket, due[at], &keys[at]) {
+                    absent ^= 1 << at;
+                } else {
+                    added |= u64::from(prober.offer(bucket, due[at], &keys[at])) << at;
                 }
             }
             *is_new = added;
-            waiting.extend(ones(must_wait).map(|at| {
-                prefetch(buckets.as_ptr().wrapping_add(home(due[at].hash(), len) + 1));
+            waiting.extend(ones(absent ^ added).map(|at| {
+                prefetch(buckets.as_ptr().wrapping_add(home(due[at], len) + 1));
                 first + at
             }));
         }
 
         let mut distance = 0;
         while !waiting.is_empty() {
-            let mut still_waiting = 0;
-            distance += 1;
+            distance = (distance + 1) % len;
+            let place = |at: usize| {
+                let bucket = home(hashes[at], len) + distance;
+                bucket.min(bucket.wrapping_sub(len))
+            };
+            let mut doubtful = 0;
             for turn in 0..waiting.len() {
                 let at = waiting[turn];
-                let bucket = home(probes[at].hash(), len) + distance;
-                let bucket = &mut buckets[if bucket < len { bucket } else { bucket % len }];
-                let (is_added, waits) = bucket.offer(probes[at].hash(), &probes[at].key, decoy);
-                prefetch(std::ptr::from_ref(bucket).wrapping_add(waits.into()));
-                is_new[at / 64] |= u64::from(is_added) << (at % 64);
-                waiting[still_waiting] = at;
-                still_waiting += usize::from(waits);
+                waiting[doubtful] = at;
+                doubtful +=
+                    usize::from(!prober.is_surely_old(&mut buckets[place(at)], hashes[at], &keys[at]));
+            }
+            let mut still_waiting = 0;
+            for turn in 0..doubtful {
+                let at = waiting[turn];
+                let bucket = &mut buckets[place(at)];
+                if !prober.holds(bucket, hashes[at], &keys[at]) {
+                    let is_added = prober.offer(bucket, hashes[at], &keys[at]);
+                    prefetch(std::ptr::from_ref(bucket).wrapping_add((!is_added).into()));
+                    is_new[at / 64] |= u64::from(is_added) << (at % 64);
+                    waiting[still_waiting] = at;
+                    still_waiting += usize::from(!is_added);
+                }
             }
             waiting.truncate(still_waiting);
         }
-        let added = is_new.iter().map(|bits| bits.count_ones() as usize).sum::<usize>();
-        (self.len, self.is_filling) = (self.len + added, added > probes.len() / 2);
+        self.len += is_new.iter().map(|bits| bits.count_ones() as usize).sum::<usize>();
     }
 }

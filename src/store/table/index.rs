@@ -2,12 +2,13 @@
 
 use super::{Table, Vacancy};
 use crate::search::{Lease, Limit};
+use crate::store::bucket::Bucket;
 use crate::store::fetched;
 
 /// The bits of an entry that no position needs hold more of the hash. A wrong match would cost a cache
 /// miss in the list.
 pub(crate) struct Index {
-    table: Table<u32>,
+    table: Table<Bucket<u32>>,
     position_bits: u32,
 }
 

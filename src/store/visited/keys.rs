@@ -5,23 +5,26 @@ use std::mem::needs_drop;
 
 use super::inline::InlineSet;
 use super::listed::ListedSet;
-use super::{Bin, Forecast, Visited};
+use super::words::{WordSet, is_word};
+use super::{Forecast, Visited, deal_hashed};
 use crate::search::{Limit, Search};
-use crate::store::Probe;
+use crate::store::Bin;
 
 /// Shards sit side by side, so each gets cache lines of its own.
 #[repr(align(128))]
 pub(crate) enum KeySet<'a, K> {
+    Words(WordSet<'a, K>),
     Inline(InlineSet<'a, K>),
     Listed(ListedSet<'a, K>),
 }
 
-/// Compiles `$work` for the one kind of set that the key can have.
+/// Compiles `$work` for the one kind of set that the key can have. `$wrap` is its variant.
 macro_rules! with_set {
-    ($either:expr, $set:ident => $work:expr) => {
-        match $either {
-            KeySet::Inline($set) if Self::IS_INLINE => $work,
-            KeySet::Listed($set) if !Self::IS_INLINE => $work,
+    ($any:expr, $set:ident $(as $wrap:ident)? => $work:expr) => {
+        match $any {
+            KeySet::Words($set) if Self::IS_INLINE && is_word::<K>() => { $(let $wrap = Self::Words;)? $work }
+            KeySet::Inline($set) if Self::IS_INLINE && !is_word::<K>() => { $(let $wrap = Self::Inline;)? $work }
+            KeySet::Listed($set) if !Self::IS_INLINE => { $(let $wrap = Self::Listed;)? $work }
             _ => unreachable!("the type of key decides"),
         }
     };
@@ -33,10 +36,10 @@ impl<'a, K: Eq + Hash> KeySet<'a, K> {
 
     #[inline]
     pub fn new(search: &'a Search) -> Self {
-        if Self::IS_INLINE {
-            Self::Inline(InlineSet::new(search))
-        } else {
-            Self::Listed(ListedSet::new(search))
+        match Self::IS_INLINE {
+            true if is_word::<K>() => Self::Words(WordSet::new(search)),
+            true => Self::Inline(InlineSet::new(search)),
+            false => Self::Listed(ListedSet::new(search)),
         }
     }
 }
@@ -45,13 +48,23 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
     type Key = K;
 
     #[inline(always)]
-    fn prefetch(&self, probe: &Probe<K>) {
-        with_set!(self, set => set.prefetch(probe));
+    fn key_bytes() -> usize {
+        if is_word::<K>() { 0 } else { size_of::<K>() }
     }
 
     #[inline(always)]
-    fn contains(&self, probe: &Probe<K>) -> bool {
-        with_set!(self, set => set.contains(probe))
+    fn deal(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
+        if is_word::<K>() { WordSet::deal(keys, bins) } else { deal_hashed(keys, bins) }
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, code: u64) {
+        with_set!(self, set => set.prefetch(code));
+    }
+
+    #[inline(always)]
+    fn contains(&self, bin: &Bin<K>, at: usize) -> bool {
+        with_set!(self, set => set.contains(bin, at))
     }
 
     #[inline]
@@ -60,19 +73,11 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
     }
 
     #[inline]
-    fn insert(&mut self, probe: &Probe<K>) -> Result<bool, Limit> {
-        with_set!(self, set => set.insert(probe))
-    }
-
-    #[inline]
     fn admit(&mut self, bin: &mut Bin<K>) -> Result<(), Limit> {
         with_set!(self, set => set.admit(bin))
     }
 
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {
-        Ok(match self {
-            Self::Inline(set) => set.split(count)?.into_iter().map(Self::Inline).collect(),
-            Self::Listed(set) => set.split(count)?.into_iter().map(Self::Listed).collect(),
-        })
+        with_set!(self, set as wrap => Ok(set.split(count)?.into_iter().map(wrap).collect()))
     }
 }

@@ -3,36 +3,18 @@
 mod inline;
 mod keys;
 mod listed;
+mod planned;
 mod ranks;
+mod words;
 
 use std::hash::Hash;
 
 pub(crate) use keys::KeySet;
 pub(crate) use ranks::RankSet;
 
-use super::{Probe, hash, ones};
+use super::bins::deal_with_keys;
+use super::{Bin, hash};
 use crate::search::Limit;
-
-/// Keys that are offered to one shard together.
-pub(crate) struct Bin<K> {
-    pub probes: Vec<Probe<K>>,
-    /// A bit for each.
-    pub is_new: Vec<u64>,
-}
-
-impl<K> Bin<K> {
-    /// The positions of the keys that were new, 64 keys at a time.
-    #[inline(always)]
-    pub fn granted(&self) -> impl Iterator<Item = impl Iterator<Item = usize>> {
-        (0..).step_by(64).zip(&self.is_new).map(|(first, &bits)| ones(bits).map(move |at| first + at))
-    }
-}
-
-impl<K> Default for Bin<K> {
-    fn default() -> Self {
-        Self { probes: Vec::new(), is_new: Vec::new() }
-    }
-}
 
 /// How many new keys will come.
 #[derive(Clone, Copy)]
@@ -49,28 +31,25 @@ pub(crate) enum Forecast {
 pub(crate) trait Visited: Send + Sync + Sized {
     type Key: Hash + Send + Sync;
 
-    /// A key's hash, which [`Probe::new`] and [`shard_of`](super::shard_of) take.
+    /// What a bin holds for a key, besides its code.
     #[inline(always)]
-    fn code(key: &Self::Key) -> u64 {
-        hash(key)
+    fn key_bytes() -> usize {
+        size_of::<Self::Key>()
     }
 
-    /// A key's code, which picks its shard, and its probe.
+    /// Fills empty bins, one for each shard. A key's code is its hash, unless the set has a better.
     #[inline(always)]
-    fn probe(key: Self::Key, ticket: u32) -> (u64, Probe<Self::Key>) {
-        let code = Self::code(&key);
-        (code, Probe::new(code, key, ticket))
+    fn deal(keys: impl Iterator<Item = Self::Key>, bins: &mut [Bin<Self::Key>]) {
+        deal_hashed(keys, bins);
     }
 
-    fn prefetch(&self, probe: &Probe<Self::Key>);
+    fn prefetch(&self, code: u64);
 
-    fn contains(&self, probe: &Probe<Self::Key>) -> bool;
+    /// Whether it has the key at a position of a bin.
+    fn contains(&self, bin: &Bin<Self::Key>, at: usize) -> bool;
 
     /// Lets it grow in fewer steps.
     fn expect(&mut self, forecast: Forecast) -> Result<(), Limit>;
-
-    /// Adds a key, and says whether it is new.
-    fn insert(&mut self, probe: &Probe<Self::Key>) -> Result<bool, Limit>;
 
     /// Adds a bin's keys in order, and notes which are new. The thread that made them drops them.
     fn admit(&mut self, bin: &mut Bin<Self::Key>) -> Result<(), Limit>;
@@ -79,17 +58,28 @@ pub(crate) trait Visited: Send + Sync + Sized {
     fn split(self, count: usize) -> Result<Vec<Self>, Limit>;
 }
 
-/// Sets the bits of the probes that `insert` accepts.
 #[inline(always)]
-fn note_each<'p, K: 'p>(
-    probes: impl Iterator<Item = (usize, &'p Probe<K>)>,
+fn deal_hashed<K: Hash>(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
+    // A processor stalls on reading words that were just copied as a block, so hashing comes after.
+    let Bin { codes, keys: made, .. } = &mut bins[0];
+    made.extend(keys);
+    codes.extend(made.iter().map(hash));
+    if bins.len() > 1 {
+        deal_with_keys(bins);
+    }
+}
+
+/// Sets a bit for each position that `insert` accepts.
+#[inline(always)]
+fn note_each<T>(
+    items: impl Iterator<Item = (usize, T)>,
     is_new: &mut Vec<u64>,
-    mut insert: impl FnMut(usize, &Probe<K>) -> Result<bool, Limit>,
+    mut insert: impl FnMut(usize, T) -> Result<bool, Limit>,
 ) -> Result<(), Limit> {
     let mut bits = 0;
     is_new.clear();
-    for (at, probe) in probes {
-        bits |= u64::from(insert(at, probe)?) << (at % 64);
+    for (at, item) in items {
+        bits |= u64::from(insert(at, item)?) << (at % 64);
         if at % 64 == 63 {
             is_new.push(std::mem::take(&mut bits));
         }
@@ -98,35 +88,41 @@ fn note_each<'p, K: 'p>(
     Ok(())
 }
 
-/// The hash by which a table holds a key.
-#[inline(always)]
-fn table_hash<K: Hash>(key: &K) -> u64 {
-    Probe::new(hash(key), (), 0).hash()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::search::{Limits, Search};
-    use crate::store::probe::AHEAD;
-    use crate::store::shard_of;
+    use crate::store::merge_verdicts;
 
-    /// Offers bins of keys, most of them repeated, to a set and then to its shards.
-    fn agrees_with_a_hash_set<V: Visited>(mut set: V, key: impl Fn(u64) -> V::Key) {
-        const KEYS: u64 = 20_000;
+    /// Offers keys, most of them repeated, to a set and then to its shards.
+    fn agrees_with_a_hash_set<V: Visited>(set: V, key: impl Fn(u64) -> V::Key, shards: usize) {
+        const KEYS: u64 = 30_000;
         let (mut random, mut model) = (fastrand::Rng::with_seed(1), std::collections::HashSet::new());
-        for len in [0, 1, 100, AHEAD, 300, 5_000, 1, 10_000] {
-            let numbers: Vec<_> = (0..len).map(|_| random.u64(..KEYS)).collect();
-            let probes = (0..).zip(&numbers).map(|(at, &n)| Probe::new(V::code(&key(n)), key(n), at));
-            let mut bin = Bin { probes: probes.collect(), is_new: vec![7] };
-            set.admit(&mut bin).unwrap();
-            assert!(bin.granted().flatten().eq((0..len).filter(|&at| model.insert(numbers[at]))));
-        }
-        let shards = set.split(3).unwrap();
-        for n in 0..KEYS {
-            let code = V::code(&key(n));
-            assert_eq!(shards[shard_of(code, 3)].contains(&Probe::new(code, key(n), 0)), model.contains(&n));
-        }
+        let dealt = |numbers: &[u64], shards| {
+            let mut bins: Vec<_> = (0..shards).map(|_| Bin::default()).collect();
+            V::deal(numbers.iter().map(|&n| key(n)), &mut bins);
+            bins
+        };
+        let mut offer = |shards: &mut [V], must_have: u64| {
+            for len in [0, 1, 100, 128, 300, 5_000, 1, 10_000] {
+                let numbers: Vec<_> =
+                    (0..len).map(|at| if at % 100 == 70 { must_have } else { random.u64(1..KEYS) }).collect();
+                let mut bins = dealt(&numbers, shards.len());
+                shards.iter_mut().zip(&mut bins).for_each(|(shard, bin)| shard.admit(bin).unwrap());
+                merge_verdicts(&mut bins);
+                assert!(bins[0].granted().flatten().eq((0..len).filter(|&at| model.insert(numbers[at]))));
+            }
+            let all = &dealt(&Vec::from_iter(0..KEYS), 1)[0];
+            for (at, &code) in all.codes.iter().enumerate() {
+                let shard = &shards[crate::store::shard_of(code, shards.len())];
+                assert_eq!(shard.contains(all, at), model.contains(&(at as u64)));
+            }
+        };
+        // Zero is the one integer that a table of words cannot hold. It comes before the split, or after.
+        let mut whole = [set];
+        offer(&mut whole, shards as u64 % 2);
+        let [set] = whole;
+        offer(&mut set.split(shards).unwrap(), 0);
     }
 
     #[test]
@@ -134,10 +130,15 @@ mod tests {
         // At this grain each set begins to prefetch partway through.
         let limits = Limits { grain: Some(500), ..Limits::default() };
         let search = Search::new(&limits, 0);
-        agrees_with_a_hash_set(KeySet::new(&search), |n| n);
-        agrees_with_a_hash_set(KeySet::new(&search), |n| [n; 5]);
-        agrees_with_a_hash_set(KeySet::new(&search), |n| n.to_string());
-        agrees_with_a_hash_set(RankSet::new(20_000, &search).unwrap(), |n| n);
+        for shards in [2, 3, 13, 64] {
+            agrees_with_a_hash_set(KeySet::new(&search), |n| n, shards);
+            agrees_with_a_hash_set(KeySet::new(&search), |n| n << 49, shards);
+            agrees_with_a_hash_set(KeySet::new(&search), |n| -(n as i32), shards);
+            agrees_with_a_hash_set(KeySet::new(&search), |n| u128::from(n) << 64, shards);
+            agrees_with_a_hash_set(KeySet::new(&search), |n| [n; 5], shards);
+            agrees_with_a_hash_set(KeySet::new(&search), |n| n.to_string(), shards);
+            agrees_with_a_hash_set(RankSet::new(30_000, &search).unwrap(), |n| n, shards);
+        }
     }
 
     #[test]

@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bitvec::prelude::{BitSlice, Lsb0};
 
-use super::{Bin, Forecast, Visited, note_each};
+use super::{Forecast, Visited, note_each};
 use crate::search::{Lease, Limit, Search};
+use crate::store::bins::{SHARD_BITS, deal_codes};
 use crate::store::pages::{Pages, prefetch};
-use crate::store::{Probe, fetched};
+use crate::store::{Bin, fetched};
 
 /// All shards are views of one array, in which each writes only its own cache lines.
 #[derive(Clone)]
@@ -16,7 +17,8 @@ pub(crate) struct RankSet<'a>(Arc<(Pages<AtomicU64>, Lease<'a>)>);
 
 impl<'a> RankSet<'a> {
     pub fn new(size: u64, search: &'a Search) -> Result<Self, Limit> {
-        let bits = usize::try_from(size).ok().filter(|&bits| bits <= BitSlice::<AtomicU64>::MAX_BITS);
+        let fits = |&bits: &usize| bits <= BitSlice::<AtomicU64>::MAX_BITS && size <= u64::MAX >> SHARD_BITS;
+        let bits = usize::try_from(size).ok().filter(fits);
         let words = bits.ok_or(Limit::Memory)?.div_ceil(64);
         let mut lease = search.lease();
         lease.set(words * 8)?;
@@ -41,33 +43,32 @@ impl<'a> RankSet<'a> {
 impl<'a> Visited for RankSet<'a> {
     type Key = u64;
 
-    /// Ranks that share a cache line share a code, and so a shard.
+    /// A code is a rank above the bits that pick a shard, which are the same for a whole cache line.
     #[inline(always)]
-    fn code(&rank: &u64) -> u64 {
-        (rank >> 9).wrapping_mul(0x9e37_79b9)
+    fn deal(ranks: impl Iterator<Item = u64>, bins: &mut [Bin<u64>]) {
+        let shard_bits = |rank: u64| ((rank >> 9) as u32).wrapping_mul(0x9e37_79b9) >> (32 - SHARD_BITS);
+        bins[0].codes.extend(ranks.map(|rank| rank << SHARD_BITS | u64::from(shard_bits(rank))));
+        deal_codes(bins);
     }
 
     #[inline(always)]
-    fn prefetch(&self, probe: &Probe<u64>) {
-        prefetch(self.0.0.as_ptr().wrapping_add(probe.key as usize / 64));
+    fn prefetch(&self, code: u64) {
+        prefetch(self.0.0.as_ptr().wrapping_add((code >> SHARD_BITS) as usize / 64));
     }
 
     #[inline(always)]
-    fn contains(&self, &Probe { key: rank, .. }: &Probe<u64>) -> bool {
-        self.bits()[rank as usize]
+    fn contains(&self, bin: &Bin<u64>, at: usize) -> bool {
+        self.bits()[(bin.codes[at] >> SHARD_BITS) as usize]
     }
 
     fn expect(&mut self, _: Forecast) -> Result<(), Limit> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn insert(&mut self, probe: &Probe<u64>) -> Result<bool, Limit> {
-        Ok(self.set(probe.key))
-    }
-
-    fn admit(&mut self, Bin { probes, is_new }: &mut Bin<u64>) -> Result<(), Limit> {
-        note_each(fetched(probes, |probe| self.prefetch(probe)), is_new, |_, probe| Ok(self.set(probe.key)))
+    fn admit(&mut self, Bin { codes, is_new, .. }: &mut Bin<u64>) -> Result<(), Limit> {
+        note_each(fetched(codes, |&code| self.prefetch(code)), is_new, |_, code| {
+            Ok(self.set(code >> SHARD_BITS))
+        })
     }
 
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {

@@ -1,0 +1,21 @@
+//! Loops over a batch of probes: overlapping their cache misses, and following a bit for each.
+
+/// A miss in a virtual machine can take as long as this many probes.
+pub(super) const AHEAD: usize = 128;
+
+/// Each item with its position, some time after `fetch` has seen it.
+#[inline(always)]
+pub(crate) fn fetched<T>(items: &[T], fetch: impl Fn(&T)) -> impl Iterator<Item = (usize, &T)> {
+    items.iter().take(AHEAD).for_each(&fetch);
+    items.iter().enumerate().inspect(move |(at, _)| items.get(at + AHEAD).into_iter().for_each(&fetch))
+}
+
+/// The positions of the ones in a word, lowest first.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    (0..bits.count_ones()).map(move |_| {
+        let lowest = bits.trailing_zeros();
+        bits &= bits - 1;
+        lowest as usize
+    })
+}
