@@ -176,18 +176,7 @@ pub(crate) fn prefetch_owned<T: Hash>(value: &T) {
 /// As [`prefetch_owned`], and also takes the memory from other cores that have read it.
 #[inline(always)]
 pub(crate) fn reclaim_owned<T: Hash>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        static HAS_PREFETCHW: std::sync::LazyLock<bool> =
-            std::sync::LazyLock::new(|| std::arch::x86_64::__cpuid(0x8000_0001).ecx >> 8 & 1 == 1);
-        if *HAS_PREFETCHW {
-            // SAFETY: the processor has the instruction, and a prefetch neither faults nor reads.
-            return for_each_block(value, |block| unsafe {
-                std::arch::asm!("prefetchw [{}]", in(reg) block, options(nostack, readonly, preserves_flags));
-            });
-        }
-    }
-    prefetch_owned(value);
+    for_each_block(value, reclaim);
 }
 
 /// A slice of integers shows a hasher its address, unread.
@@ -225,10 +214,7 @@ pub(super) fn prefetch_run<T>(start: *const T, len: usize) {
 /// Starts loading the first cache lines of a value. The address need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {
-    // Unless its size is a power of two, a value may end in one line more.
-    let (size, may_straddle) = (size_of::<T>(), !size_of::<T>().is_power_of_two());
-    for line in 0..(size.div_ceil(CACHE_LINE) + usize::from(may_straddle && size > 24)).min(6) {
-        let line = address.cast::<i8>().wrapping_add((line * CACHE_LINE).min(size - 1));
+    for line in first_lines(address) {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: SSE is part of x86-64, and a prefetch neither faults nor reads.
         unsafe {
@@ -242,6 +228,31 @@ pub(crate) fn prefetch<T>(address: *const T) {
         #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
         let _ = line;
     }
+}
+
+/// As [`prefetch`], and also takes the lines from other cores that have read them.
+#[inline(always)]
+pub(super) fn reclaim<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        static HAS_PREFETCHW: std::sync::LazyLock<bool> =
+            std::sync::LazyLock::new(|| std::arch::x86_64::__cpuid(0x8000_0001).ecx >> 8 & 1 == 1);
+        if *HAS_PREFETCHW {
+            // SAFETY: the processor has the instruction, and a prefetch neither faults nor reads.
+            return first_lines(address).for_each(|line| unsafe {
+                std::arch::asm!("prefetchw [{}]", in(reg) line, options(nostack, readonly, preserves_flags));
+            });
+        }
+    }
+    prefetch(address);
+}
+
+#[inline(always)]
+fn first_lines<T>(address: *const T) -> impl Iterator<Item = *const i8> {
+    // Unless its size is a power of two, a value may end in one line more.
+    let (size, may_straddle) = (size_of::<T>(), !size_of::<T>().is_power_of_two());
+    (0..(size.div_ceil(CACHE_LINE) + usize::from(may_straddle && size > 24)).min(6))
+        .map(move |line| address.cast::<i8>().wrapping_add((line * CACHE_LINE).min(size - 1)))
 }
 
 #[cfg(test)]

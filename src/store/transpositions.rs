@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use super::bucket::{Bucket, capacity, drop_entries, home};
 use super::hash;
-use super::pages::{HUGE_PAGE, Pages, prefetch};
+use super::pages::{HUGE_PAGE, Pages, reclaim};
 use crate::heap;
 use crate::search::{Lease, Limit, Search};
 
@@ -84,7 +84,7 @@ impl<'a, K: Eq + Hash + Send + Sync> Transpositions<'a, K> {
 
     #[inline(always)]
     pub fn prefetch(&self, hash: u64) {
-        prefetch(self.buckets.as_ptr().wrapping_add(home(hash, self.buckets.len())));
+        reclaim(self.buckets.as_ptr().wrapping_add(home(hash, self.buckets.len())));
     }
 
     /// Records a visit, and says whether it must be searched. It need not be if a shorter path

@@ -11,7 +11,7 @@ use crate::store::{Added, Stamp, Transpositions, hash};
 /// Nearer the depth limit than this, searching a node again is always cheaper than looking it up.
 const LEAST_MARGIN: u64 = 2;
 /// The margin is reconsidered after this many nodes.
-const SAMPLE: u64 = 1 << 13;
+const SAMPLE: u64 = 1 << 15;
 
 pub(super) struct Duplicates<K> {
     /// Nodes with fewer moves left than this are not looked up.
@@ -82,8 +82,8 @@ impl<K: Eq + Hash + Send + Sync> Duplicates<K> {
         if nodes < SAMPLE {
             return;
         }
-        let (pays, is_cheap) = (hits > lookups / 4, lookups < nodes / 128);
-        let is_wasteful = hits < lookups / 8 && lookups > nodes / 32;
+        let (pays, is_cheap) = (hits > lookups / 4, lookups < nodes / 256);
+        let is_wasteful = hits < lookups / 8 && lookups > nodes / 64;
         let margin = if pays || is_cheap { margin - 1 } else { margin + u64::from(is_wasteful) };
         self.margin = margin.min(limit / 4 * 3).max(LEAST_MARGIN);
         (self.nodes, self.lookups, self.hits) = (0, 0, 0);
