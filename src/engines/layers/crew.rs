@@ -92,7 +92,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         hands.resize_with(count, || Hand::EMPTY);
         let (post, inboxes): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
         let (nodes, keeps_paths) = (found.nodes - layer.len() as u64..found.nodes, found.trail.is_some());
-        let (load, ledger) = (load_for(count, search), Ledger::new(layer, found).into());
+        let (load, ledger) = (load_for(count, found.nodes, search), Ledger::new(layer, found).into());
         let crew = Crew { rules, search, spot, depth: *depth, nodes, keeps_paths, load, post, ledger };
         let mut workers: Vec<_> = (seen.iter_mut().zip(hands).zip(inboxes).enumerate())
             .map(|(number, ((shard, hand), inbox))| {
@@ -133,10 +133,12 @@ impl<'a, P: Puzzle, B, R, I: Identity<P>> Layers<'a, P, B, R, I> {
     }
 }
 
-/// It grows with the crew, so that bins stay long, unless the buffers would crowd the budget.
-fn load_for(workers: usize, search: &Search) -> u64 {
+/// It grows with the crew, so that bins stay long, and with the search, so that they are posted less often;
+/// unless the buffers would crowd the budget.
+fn load_for(workers: usize, nodes: u64, search: &Search) -> u64 {
     const BYTES_A_CHILD: usize = 256;
-    let ample = (search.grain() * workers.clamp(4, 16)).div_ceil(8);
+    let least_eighths = if nodes / 64 < search.grain() as u64 { 4 } else { 8 };
+    let ample = (search.grain() * workers.clamp(least_eighths, 16)).div_ceil(8);
     let is_spare =
         |&load: &usize| search.can_spare(load.saturating_mul(workers * SHARES_EACH * BYTES_A_CHILD));
     (0..6).map(|halvings| ample.div_ceil(1 << halvings)).find(is_spare).unwrap_or(ample.div_ceil(64)) as u64
@@ -163,7 +165,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
     /// Does first what other workers may be waiting for.
     fn work(&self, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
         let (mut meter, mut awaited) = (self.search.meter(), None);
-        let mut patience = Patience::up_to(Duration::from_nanos(12 * self.load));
+        let mut patience = Patience::up_to(Duration::from_nanos(10 * self.load));
         while worker.turn < self.len() || worker.claims.iter().any(Option::is_some) {
             for letter in awaited.take().into_iter().chain(worker.inbox.try_iter()) {
                 match letter {

@@ -153,13 +153,12 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         let Self { bins, children, stale_keys, .. } = self;
         let is_shared = bins.len() > 1;
         for Bin { codes, keys, .. } in &mut *bins {
-            let len = keys.len();
+            let lens = (codes.len(), keys.len());
             stale_keys.extend(keys.drain(..));
             codes.clear();
-            // Another core has read these lines. A fill takes them back many times faster than
-            // scattered writes would.
             if is_shared {
-                keys.spare_capacity_mut()[..len].fill_with(MaybeUninit::zeroed);
+                take_back(codes, lens.0);
+                take_back(keys, lens.1);
             }
         }
         let keys = children.iter().map(|child| {
@@ -222,6 +221,13 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         spent.0.truncate(children.len());
         Ok(())
     }
+}
+
+/// Another core has read this much of an empty list. A fill takes those cache lines back many times
+/// faster than single writes would.
+#[inline(always)]
+fn take_back<T>(list: &mut Vec<T>, len: usize) {
+    list.spare_capacity_mut()[..len].fill_with(MaybeUninit::zeroed);
 }
 
 /// States or keys that wait to be dropped, one for each that is made. An allocator is quickest at
