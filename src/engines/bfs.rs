@@ -1,5 +1,7 @@
 //! Breadth-first search.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use super::layers::{ByKey, ByRank, Identity, Layers, Rules, Scouted, is_dense_better};
 use super::{require_shortest, tiny};
 use crate::hints::Rank;
@@ -27,17 +29,20 @@ impl<P: Puzzle> Engine<P> for Bfs {
         let rank = puzzle.rank();
         let size = rank.as_ref().map(Rank::size);
         let outgrown = |hashed| size.is_some_and(|size| is_dense_better(size, 1, hashed, search));
+        let by_key = |identity| explore(puzzle, identity, starts, search, outgrown).transpose();
         let hashed = match outgrown(0) {
             true => None,
             false => (tiny::solve(puzzle, starts, search).transpose())
-                .or_else(|| explore(puzzle, ByKey, starts, search, outgrown).transpose()),
+                .or_else(|| ByKey::may_assume(puzzle, starts).then(|| by_key(ByKey::Assumed))?)
+                .or_else(|| by_key(ByKey::Made)),
         };
         let found = hashed.or_else(|| explore(puzzle, ByRank(rank?), starts, search, |_| false).transpose());
         Ok(search.conclude(found.expect("a dense search is never outgrown")))
     }
 }
 
-/// Searches until there is an answer, or `None` once `outgrown` says so of the count of nodes.
+/// Searches until there is an answer, or `None` once `outgrown` says so of the count of nodes, or a key
+/// proves not to be the state that was recorded for it.
 fn explore<P: Puzzle>(
     puzzle: &P,
     identity: impl Identity<P>,
@@ -46,6 +51,16 @@ fn explore<P: Puzzle>(
     outgrown: impl Fn(u64) -> bool + Sync,
 ) -> Result<Option<Option<Solution<P>>>, Limit> {
     let reach = Reach::in_moves(puzzle, starts, search);
+    let (is_assumed, is_refuted) = (identity.records_states(), AtomicBool::new(false));
+    let watch = |states: &[P::State]| {
+        if is_assumed && !ByKey::may_assume(puzzle, states) {
+            is_refuted.store(true, Relaxed);
+        }
+    };
+    let spot = |states: &[P::State]| {
+        watch(states);
+        states.iter().position(|state| puzzle.is_goal(state))
+    };
     let mut layers =
         Layers::new(Rules { walk: Walk::hinted(puzzle), identity, most: reach.most }, starts, search)?;
     if let Some(start) = layers.find(|start| puzzle.is_goal(start)) {
@@ -53,6 +68,9 @@ fn explore<P: Puzzle>(
     }
     let advance = |layers: &mut Layers<P, _, _, _>, is_alone: bool| loop {
         search.prove(layers.depth() + 1);
+        if is_refuted.load(Relaxed) {
+            return Ok(None);
+        }
         if !layers.can_advance() {
             return reach.exhausted(layers.least_cut(), search).map(Some);
         }
@@ -61,11 +79,9 @@ fn explore<P: Puzzle>(
         }
         match layers.scout()? {
             Scouted::Goal(solution) => return Ok(Some(Some(solution))),
-            Scouted::NoGoal => layers.advance()?,
+            Scouted::NoGoal => layers.advance(&watch)?,
             Scouted::Unknown => {
-                if let Some(goal) =
-                    layers.advance_until(&|states| states.iter().position(|state| puzzle.is_goal(state)))?
-                {
+                if let Some(goal) = layers.advance_until(&spot)? {
                     return Ok(Some(Some(layers.path_to(goal))));
                 }
             }

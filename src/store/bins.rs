@@ -3,11 +3,13 @@
 //! Codes are dealt by halving the shards again and again, a vector at a time. Each halving notes a bit for
 //! each code, by which the verdicts are put back in order.
 
+use std::hash::Hash;
 use std::mem::{replace, swap, take};
 
 use fearless_simd::{Level, Simd, dispatch, mask8x64, prelude::*, u8x64};
 
-use super::ones;
+use super::records::Records;
+use super::{hash, ones};
 
 /// The low bits of a code that pick its shard. A table's tags are the lowest seven, which hardly matter here.
 pub(super) const SHARD_BITS: u32 = 16;
@@ -17,12 +19,14 @@ pub(crate) struct Bin<K> {
     pub codes: Vec<u64>,
     /// Empty where a code stands for its key exactly.
     pub keys: Vec<K>,
+    /// In place of the keys, where their type allows it.
+    pub(super) records: Records,
     /// A bit for each code.
     pub is_new: Vec<u64>,
     /// A bit for each code of the bin that this one was split from: whether it came here.
     taken: Vec<u64>,
-    /// An empty buffer, kept for [`deal_with_keys`].
-    undealt: Vec<K>,
+    /// Where the first bin holds all keys while it deals them.
+    spare: (Vec<K>, Records),
 }
 
 impl<K> Bin<K> {
@@ -31,9 +35,10 @@ impl<K> Bin<K> {
         Self {
             codes: Vec::with_capacity(codes),
             keys: Vec::new(),
+            records: Records::default(),
             is_new: Vec::new(),
             taken: Vec::new(),
-            undealt: Vec::new(),
+            spare: Default::default(),
         }
     }
 
@@ -72,14 +77,35 @@ pub(super) fn deal_codes<K>(bins: &mut [Bin<K>]) {
     halve(bins, 0, bins.len());
 }
 
-/// As [`deal_codes`], and the keys go with them.
-#[inline]
-pub(super) fn deal_with_keys<K>(bins: &mut [Bin<K>]) {
-    let Bin { codes, keys, undealt, .. } = &mut bins[0];
-    let (codes, mut keys) = (take(codes), replace(keys, take(undealt)));
-    keys.drain(..).zip(&codes).for_each(|(key, &code)| bins[shard_of(code, bins.len())].keys.push(key));
-    (bins[0].codes, bins[0].undealt) = (codes, keys);
-    deal_codes(bins);
+/// Fills empty bins with keys, and their hashes as their codes.
+#[inline(always)]
+pub(super) fn deal_whole<K: Hash>(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
+    let Bin { codes, keys: all, .. } = &mut bins[0];
+    // A processor stalls on reading words that were just copied as a block, so hashing comes after.
+    all.extend(keys);
+    codes.extend(all.iter().map(hash));
+    if let [first, _, ..] = bins {
+        let (codes, mut all) = (take(&mut first.codes), replace(&mut first.keys, take(&mut first.spare.0)));
+        all.drain(..).zip(&codes).for_each(|(key, &code)| bins[shard_of(code, bins.len())].keys.push(key));
+        (bins[0].codes, bins[0].spare.0) = (codes, all);
+        deal_codes(bins);
+    }
+}
+
+/// As [`deal_whole`], for a type that [is a record](super::is_record). It takes anything that hashes as the keys do.
+#[inline(always)]
+pub(crate) fn deal_as_records<K>(keys: impl Iterator<Item = impl Hash>, bins: &mut [Bin<K>]) {
+    let Bin { codes, records: all, .. } = &mut bins[0];
+    all.clear();
+    keys.for_each(|key| all.push_key(&key));
+    codes.extend((0..all.len()).map(|at| all.hash_of(at)));
+    if let [first, _, ..] = bins {
+        let (codes, all) = (take(&mut first.codes), replace(&mut first.records, take(&mut first.spare.1)));
+        bins.iter_mut().for_each(|bin| bin.records.clear());
+        (0..).zip(&codes).for_each(|(at, &code)| bins[shard_of(code, bins.len())].records.push(all.get(at)));
+        (bins[0].codes, bins[0].spare.1) = (codes, all);
+        deal_codes(bins);
+    }
 }
 
 /// Gives the first bin the verdicts of all, in the order that the codes had before they were dealt.

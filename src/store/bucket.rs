@@ -51,7 +51,7 @@ impl<T> Decoy<T> {
 /// Hashes map to buckets in order of their high halves, so growing streams through both tables.
 #[inline(always)]
 pub(super) fn home(hash: u64, buckets: usize) -> usize {
-    ((u128::from(hash) * buckets as u128) >> 64) as usize
+    ((hash >> 32).wrapping_mul(buckets as u64) >> 32) as usize
 }
 
 /// The entries that so many buckets should hold: four fifths, so that probes soon meet one with room.

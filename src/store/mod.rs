@@ -5,11 +5,13 @@ mod bins;
 #[allow(unsafe_code)]
 mod bucket;
 mod dense_index;
+mod faithful;
 mod frontier;
 #[allow(unsafe_code)]
 mod pages;
 mod queue;
 mod recent;
+mod records;
 mod table;
 mod trail;
 mod transpositions;
@@ -19,8 +21,9 @@ mod visited;
 use std::hash::Hash;
 
 pub(crate) use batches::{fetched, ones};
-pub(crate) use bins::{Bin, merge_verdicts, shard_of};
+pub(crate) use bins::{Bin, deal_as_records, merge_verdicts, shard_of};
 pub(crate) use dense_index::DenseIndex;
+pub(crate) use faithful::is_record;
 pub(crate) use frontier::{Layer, Piece, Run};
 #[cfg(feature = "cli")]
 pub(crate) use pages::return_freed_memory_promptly;

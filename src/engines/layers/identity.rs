@@ -5,7 +5,7 @@ use std::hash::Hash;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Search};
-use crate::store::{Bin, KeySet, RankSet, Visited};
+use crate::store::{Bin, KeySet, RankSet, Visited, deal_as_records, hash, is_record};
 
 pub(crate) trait Identity<P: Puzzle>: Send + Sync {
     type Key: Hash + Send + Sync;
@@ -15,17 +15,60 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
 
     fn key(&self, puzzle: &P, state: &P::State) -> Self::Key;
 
+    /// Whether states are written down as their own keys, so that none is made.
+    #[inline(always)]
+    fn records_states(&self) -> bool {
+        false
+    }
+
+    /// Fills empty bins with the keys of some states. `before_each` is called before one is made.
+    #[inline(always)]
+    fn deal<'s>(
+        &self,
+        puzzle: &P,
+        states: impl Iterator<Item = &'s P::State>,
+        mut before_each: impl FnMut(),
+        bins: &mut [Bin<Self::Key>],
+    ) where
+        P::State: 's,
+    {
+        if self.records_states() {
+            deal_as_records(states, bins);
+        } else {
+            let key = |state| {
+                before_each();
+                self.key(puzzle, state)
+            };
+            Self::Set::deal(states.map(key), bins);
+        }
+    }
+
     /// The keys of some states, for a set of one shard.
     #[inline]
     fn bin_of(&self, puzzle: &P, states: &[P::State]) -> Bin<Self::Key> {
         let mut bin = Bin::default();
-        Self::Set::deal(states.iter().map(|state| self.key(puzzle, state)), std::slice::from_mut(&mut bin));
+        self.deal(puzzle, states.iter(), || (), std::slice::from_mut(&mut bin));
         bin
     }
 }
 
 /// Symmetric states are one.
-pub(crate) struct ByKey;
+#[derive(Clone, Copy)]
+pub(crate) enum ByKey {
+    Made,
+    /// Each key is taken to be a copy of its state. If one is not, symmetric states are distinct.
+    Assumed,
+}
+
+impl ByKey {
+    /// Whether [`Assumed`](Self::Assumed) is of use, and true of these states.
+    #[inline]
+    pub fn may_assume<P: Puzzle>(puzzle: &P, states: &[P::State]) -> bool {
+        is_record::<P::State>()
+            && is_record::<P::Key>()
+            && states.iter().all(|state| hash(&puzzle.canonical_key(state)) == hash(state))
+    }
+}
 
 impl<P: Puzzle> Identity<P> for ByKey {
     type Key = P::Key;
@@ -39,6 +82,11 @@ impl<P: Puzzle> Identity<P> for ByKey {
     #[inline(always)]
     fn key(&self, puzzle: &P, state: &P::State) -> P::Key {
         puzzle.canonical_key(state)
+    }
+
+    #[inline(always)]
+    fn records_states(&self) -> bool {
+        is_record::<P::State>() && is_record::<P::Key>() && matches!(self, Self::Assumed)
     }
 }
 
@@ -56,6 +104,11 @@ impl<P: Puzzle> Identity<P> for ByState {
     #[inline(always)]
     fn key(&self, _: &P, state: &P::State) -> P::State {
         state.clone()
+    }
+
+    #[inline(always)]
+    fn records_states(&self) -> bool {
+        is_record::<P::State>()
     }
 }
 

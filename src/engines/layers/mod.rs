@@ -215,10 +215,14 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         self.expand(if is_slow { Forecast::Rising } else { Forecast::AtMost }, spot)
     }
 
-    /// Makes the whole next layer.
-    pub fn advance(&mut self) -> Result<(), Limit> {
+    /// Makes the whole next layer, and shows it to `watch` in parts.
+    pub fn advance(&mut self, watch: &(dyn Fn(&[P::State]) + Sync)) -> Result<(), Limit> {
         let forecast = if self.expected_growth() < 1.0 { Forecast::Falling } else { Forecast::Rising };
-        self.expand(forecast, &|_| None).map(drop)
+        let spot = |states: &[_]| {
+            watch(states);
+            None
+        };
+        self.expand(forecast, &spot).map(drop)
     }
 
     fn expand(

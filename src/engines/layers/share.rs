@@ -161,11 +161,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
                 take_back(keys, lens.1);
             }
         }
-        let keys = children.iter().map(|child| {
-            stale_keys.drop_one();
-            identity.key(puzzle, &child.state)
-        });
-        I::Set::deal(keys, bins);
+        identity.deal(puzzle, children.iter().map(|child| &child.state), || stale_keys.drop_one(), bins);
     }
 
     #[inline(always)]

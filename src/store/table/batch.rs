@@ -8,9 +8,9 @@ use crate::store::pages::{prefetch, prefetch_run};
 /// How a batch reads and writes one kind of bucket.
 pub(super) trait Prober<B, K> {
     /// With no branch. It may overlook a key now and then.
-    fn is_surely_old(&self, bucket: &mut B, hash: u64, key: &K) -> bool;
+    fn is_surely_old(&mut self, bucket: &mut B, hash: u64, key: &K) -> bool;
 
-    fn holds(&self, bucket: &B, hash: u64, key: &K) -> bool;
+    fn holds(&mut self, bucket: &B, hash: u64, key: &K) -> bool;
 
     /// With no branch: adds the key if there is room, and says whether there was.
     fn offer(&mut self, bucket: &mut B, hash: u64, key: &K) -> bool;

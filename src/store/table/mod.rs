@@ -2,10 +2,12 @@
 
 mod batch;
 mod index;
+mod marks;
 mod tagged;
 mod words;
 
 pub(crate) use index::Index;
+pub(super) use marks::Matches;
 pub(crate) use tagged::Vacancy;
 pub(super) use words::Line;
 

@@ -78,12 +78,12 @@ impl<T: Clone + Eq + Hash> Table<Bucket<T>> {
 /// Its key must be in the table.
 impl<T: Clone + Eq> Prober<Bucket<T>, T> for Decoy<T> {
     #[inline(always)]
-    fn is_surely_old(&self, bucket: &mut Bucket<T>, hash: u64, key: &T) -> bool {
+    fn is_surely_old(&mut self, bucket: &mut Bucket<T>, hash: u64, key: &T) -> bool {
         bucket.likeliest(hash, self) == key
     }
 
     #[inline(always)]
-    fn holds(&self, bucket: &Bucket<T>, hash: u64, key: &T) -> bool {
+    fn holds(&mut self, bucket: &Bucket<T>, hash: u64, key: &T) -> bool {
         bucket.find(hash, |held| held == key).is_some()
     }
 

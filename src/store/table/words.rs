@@ -36,14 +36,20 @@ fn move_all<S: Simd>(simd: S, lines: &mut [Line], to: &mut Table<Line>) {
         prefetch_run(coming.wrapping_add(first * SOME), SOME);
         prefetch_run(unwritten.wrapping_add(first * 2 * SOME), 2 * SOME);
         for &word in words[first..len].iter().step_by(STRIDE) {
-            let at = to.scan(word, |line| line[7] == 0);
-            Vectors(simd).offer(&mut to.buckets[at], word, &());
+            to.insert_new(simd, word);
         }
     }
-    to.len += len;
 }
 
 impl Table<Line> {
+    /// Adds a word that is known to be absent. There must be [`room`](Self::room).
+    #[inline(always)]
+    pub(super) fn insert_new(&mut self, simd: impl Simd, word: u64) {
+        let at = self.scan(word, |line| line[7] == 0);
+        Vectors(simd).offer(&mut self.buckets[at], word, &());
+        self.len += 1;
+    }
+
     /// Zero counts as held.
     #[inline]
     pub fn contains(&self, word: u64) -> bool {
@@ -59,16 +65,16 @@ impl Table<Line> {
     }
 }
 
-struct Vectors<S>(S);
+pub(super) struct Vectors<S>(pub S);
 
 impl<S: Simd> Prober<Line, ()> for Vectors<S> {
     #[inline(always)]
-    fn is_surely_old(&self, line: &mut Line, word: u64, (): &()) -> bool {
+    fn is_surely_old(&mut self, line: &mut Line, word: u64, (): &()) -> bool {
         self.holds(line, word, &())
     }
 
     #[inline(always)]
-    fn holds(&self, line: &Line, word: u64, (): &()) -> bool {
+    fn holds(&mut self, line: &Line, word: u64, (): &()) -> bool {
         u64x8::load_array_ref(self.0, line).simd_eq(word).any_true()
     }
 

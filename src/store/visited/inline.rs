@@ -44,8 +44,9 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for InlineSet<'_, K> {
                 set.reserve(1).map(|()| set.table.insert(code, key))
             });
         }
-        set.admit(keys.len(), is_new, |table, some, is_new| {
-            table.insert_all(&codes[some.clone()], &keys[some], is_new)
+        set.admit(keys.len(), is_new, |set, some, is_new| {
+            set.table.insert_all(&codes[some.clone()], &keys[some], is_new);
+            Ok(())
         })
     }
 

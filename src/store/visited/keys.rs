@@ -5,17 +5,21 @@ use std::mem::needs_drop;
 
 use super::inline::InlineSet;
 use super::listed::ListedSet;
-use super::words::{WordSet, is_word};
-use super::{Forecast, Visited, deal_hashed};
+use super::words::WordSet;
+use super::{Forecast, Visited};
 use crate::search::{Limit, Search};
 use crate::store::Bin;
+use crate::store::bins::{deal_as_records, deal_whole};
+use crate::store::faithful::{is_record, is_word};
+use crate::store::records::Records;
 
 /// Shards sit side by side, so each gets cache lines of its own.
 #[repr(align(128))]
 pub(crate) enum KeySet<'a, K> {
     Words(WordSet<'a, K>),
     Inline(InlineSet<'a, K>),
-    Listed(ListedSet<'a, K>),
+    Recorded(ListedSet<'a, K, Records>),
+    Listed(ListedSet<'a, K, Vec<K>>),
 }
 
 /// Compiles `$work` for the one kind of set that the key can have. `$wrap` is its variant.
@@ -24,13 +28,14 @@ macro_rules! with_set {
         match $any {
             KeySet::Words($set) if Self::IS_INLINE && is_word::<K>() => { $(let $wrap = Self::Words;)? $work }
             KeySet::Inline($set) if Self::IS_INLINE && !is_word::<K>() => { $(let $wrap = Self::Inline;)? $work }
-            KeySet::Listed($set) if !Self::IS_INLINE => { $(let $wrap = Self::Listed;)? $work }
+            KeySet::Recorded($set) if !Self::IS_INLINE && is_record::<K>() => { $(let $wrap = Self::Recorded;)? $work }
+            KeySet::Listed($set) if !Self::IS_INLINE && !is_record::<K>() => { $(let $wrap = Self::Listed;)? $work }
             _ => unreachable!("the type of key decides"),
         }
     };
 }
 
-impl<'a, K: Eq + Hash> KeySet<'a, K> {
+impl<'a, K: Clone + Eq + Hash + Send + Sync> KeySet<'a, K> {
     /// Copying and comparing any other key costs more than the branches that a batch of probes saves.
     const IS_INLINE: bool = !needs_drop::<K>() && size_of::<K>() <= 32;
 
@@ -39,6 +44,7 @@ impl<'a, K: Eq + Hash> KeySet<'a, K> {
         match Self::IS_INLINE {
             true if is_word::<K>() => Self::Words(WordSet::new(search)),
             true => Self::Inline(InlineSet::new(search)),
+            false if is_record::<K>() => Self::Recorded(ListedSet::new(search)),
             false => Self::Listed(ListedSet::new(search)),
         }
     }
@@ -54,7 +60,13 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
 
     #[inline(always)]
     fn deal(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
-        if is_word::<K>() { WordSet::deal(keys, bins) } else { deal_hashed(keys, bins) }
+        if is_word::<K>() {
+            WordSet::deal(keys, bins)
+        } else if is_record::<K>() {
+            deal_as_records(keys, bins)
+        } else {
+            deal_whole(keys, bins)
+        }
     }
 
     #[inline(always)]

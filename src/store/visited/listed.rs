@@ -3,108 +3,112 @@
 //! Most duplicates are of recent keys, which lie together here. Growing and freeing read the list in order.
 
 use std::hash::Hash;
+use std::marker::PhantomData;
 
-use super::{Forecast, Visited, note_each};
-use crate::heap;
-use crate::search::{Lease, Limit, Search};
-use crate::store::{Bin, Index, fetched, hash, prefetch, prefetch_owned, reserve_long, shard_of};
+use super::lists::List;
+use super::planned::Planned;
+use super::{Forecast, Visited};
+use crate::search::{Limit, Search};
+use crate::store::table::{Line, Matches};
+use crate::store::{Bin, fetched, ones, shard_of};
 
-/// How many probes early a likely match is fetched from the list. What it owns follows halfway.
-const MATCHES_AHEAD: usize = 32;
+/// How early what a listed key owns is fetched.
+const OWNED_AHEAD: usize = 32;
 
-pub(crate) struct ListedSet<'a, K> {
-    keys: Vec<K>,
-    index: Index,
-    lease: Lease<'a>,
+pub(crate) struct ListedSet<'a, K, L> {
+    list: L,
+    /// Its lease covers the list too.
+    index: Planned<'a, Line>,
+    matches: Matches,
+    /// Positions in a bin, each with that of a listed key that must be compared with it.
+    pairs: Vec<(usize, usize)>,
+    keys: PhantomData<K>,
 }
 
-impl<'a, K: Eq + Hash> ListedSet<'a, K> {
+impl<'a, K, L: List<K>> ListedSet<'a, K, L> {
     #[inline]
     pub fn new(search: &'a Search) -> Self {
-        Self { keys: Vec::new(), index: Index::EMPTY, lease: search.lease() }
-    }
-
-    /// After an error the index may be lost, and the search is over.
-    #[inline]
-    fn reserve(&mut self, extra: usize) -> Result<(), Limit> {
-        let Self { keys, index, lease } = self;
-        reserve_long(keys, extra, lease)?;
-        if index.room() < extra {
-            lease.remove(std::mem::replace(index, Index::EMPTY).bytes());
-            *index = Index::of(keys.len(), extra, |at| hash(&keys[at]), lease)?;
-        }
-        Ok(())
-    }
-
-    /// There must be room.
-    #[inline(always)]
-    fn add(&mut self, code: u64, key: &K) -> Result<bool, Limit>
-    where
-        K: Clone,
-    {
-        let Err(vacancy) = self.index.find(code, |at| self.keys[at] == *key) else { return Ok(false) };
-        self.lease.add(heap::estimate(key))?;
-        self.index.push(vacancy, code);
-        self.keys.push(key.clone());
-        Ok(true)
+        let (list, index) = (L::default(), Planned::new(search));
+        Self { list, index, matches: Matches::default(), pairs: Vec::new(), keys: PhantomData }
     }
 }
 
-impl<K: Clone + Eq + Hash + Send + Sync> Visited for ListedSet<'_, K> {
+impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
     type Key = K;
 
     #[inline(always)]
+    fn deal(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
+        L::deal(keys, bins);
+    }
+
+    #[inline(always)]
     fn prefetch(&self, code: u64) {
-        self.index.fetcher()(code);
+        self.index.table.fetcher()(code);
     }
 
     #[inline(always)]
     fn contains(&self, bin: &Bin<K>, at: usize) -> bool {
-        self.index.find(bin.codes[at], |held| self.keys[held] == bin.keys[at]).is_ok()
+        self.index.table.has_position(bin.codes[at], |held| self.list.is_same(held, L::of(bin), at))
     }
 
-    /// Its index is small beside the keys, so it can afford to grow in large steps with no forecast.
-    fn expect(&mut self, _: Forecast) -> Result<(), Limit> {
+    fn expect(&mut self, forecast: Forecast) -> Result<(), Limit> {
+        self.index.expect(forecast)
+    }
+
+    fn admit(&mut self, bin: &mut Bin<K>) -> Result<(), Limit> {
+        let (Self { list, index, matches, pairs, .. }, mut is_new) = (self, std::mem::take(&mut bin.is_new));
+        let (codes, keys) = (&bin.codes[..], L::of(bin));
+        u32::try_from(list.len() + codes.len()).map_err(|_| Limit::Memory)?;
+        index.admit(codes.len(), &mut is_new, |Planned { table, lease, .. }, some, is_new| {
+            table.push_unmatched(&codes[some.clone()], is_new, matches);
+            matches.added.iter().try_for_each(|&at| list.push_copy(keys, some.start + at as usize, lease))?;
+
+            pairs.clear();
+            for ((first, likely), bits) in
+                some.clone().step_by(64).zip(matches.likely.chunks(64)).zip(&*is_new)
+            {
+                let matched = ones(!bits & u64::MAX >> (64 - likely.len()));
+                pairs.extend(matched.map(|at| (first + at, likely[at] as usize)));
+            }
+            let mut unequal = Vec::new();
+            for (turn, &(at, held)) in fetched(pairs, |&(_, held)| list.prefetch(held)) {
+                if let Some(&(at, held)) = pairs.get(turn + OWNED_AHEAD) {
+                    keys.prefetch_rest(at);
+                    list.prefetch_rest(held);
+                }
+                if !list.is_same(held, keys, at) {
+                    unequal.push(at);
+                }
+            }
+
+            // Equal keys have one mark, so they all come here, in order, or none does.
+            for at in unequal {
+                if !table.has_position(codes[at], |held| list.is_same(held, keys, at)) {
+                    list.push_copy(keys, at, lease)?;
+                    table.push_position(codes[at]);
+                    is_new[(at - some.start) / 64] |= 1 << (at % 64);
+                }
+            }
+            Ok(())
+        })?;
+        bin.is_new = is_new;
         Ok(())
     }
 
-    fn admit(&mut self, Bin { codes, keys, is_new, .. }: &mut Bin<K>) -> Result<(), Limit> {
-        self.reserve(keys.len())?;
-        // While the index and the recent keys fit a near cache, there is no miss to overlap.
-        if self.keys.len() / 8 < self.lease.search().grain() {
-            return note_each(codes.iter().enumerate(), is_new, |at, &code| self.add(code, &keys[at]));
-        }
-        let (fetch, mut likely) = (self.index.fetcher(), [usize::MAX; MATCHES_AHEAD]);
-        note_each(fetched(codes, |&code| fetch(code)), is_new, |at, &code| {
-            let position = std::mem::replace(&mut likely[at % MATCHES_AHEAD], usize::MAX);
-            if let Some(&coming) = codes.get(at + MATCHES_AHEAD) {
-                let position = self.index.find(coming, |_| true).unwrap_or(usize::MAX);
-                likely[at % MATCHES_AHEAD] = position;
-                prefetch(self.keys.as_ptr().wrapping_add(position));
-                prefetch_owned(&keys[at + MATCHES_AHEAD]);
-            }
-            self.keys
-                .get(likely[(at + MATCHES_AHEAD / 2) % MATCHES_AHEAD])
-                .into_iter()
-                .for_each(prefetch_owned);
-            if self.keys.get(position) == Some(&keys[at]) { Ok(false) } else { self.add(code, &keys[at]) }
-        })
-    }
-
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {
-        let (search, mut lease) = (self.lease.search(), self.lease);
+        let Self { list, index: Planned { mut lease, .. }, .. } = self;
+        let (search, len) = (lease.search(), list.len());
         let (mut shards, mut meter) =
             (Vec::from_iter((0..count).map(|_| Self::new(search))), search.rehearsal());
-        for key in self.keys {
-            let (Self { keys, lease: own, .. }, bytes) =
-                (&mut shards[shard_of(hash(&key), count)], heap::estimate(&key));
-            lease.remove(bytes);
-            own.add(bytes).and_then(|()| reserve_long(keys, 1, own))?;
-            keys.push(key);
-            meter.count(1)?;
-        }
-        // This builds their indexes.
-        shards.iter_mut().try_for_each(|shard| shard.reserve(1))?;
+        shards.iter_mut().try_for_each(|shard| shard.index.reserve(len / count * 9 / 8))?;
+        list.hand_over(&mut lease, |one, at| {
+            let code = one.code(at);
+            let Self { list, index, .. } = &mut shards[shard_of(code, count)];
+            list.push_copy(one, at, &mut index.lease)?;
+            index.reserve(1)?;
+            index.table.push_position(code);
+            meter.count(1)
+        })?;
         Ok(shards)
     }
 }

@@ -3,6 +3,7 @@
 mod inline;
 mod keys;
 mod listed;
+mod lists;
 mod planned;
 mod ranks;
 mod words;
@@ -12,8 +13,8 @@ use std::hash::Hash;
 pub(crate) use keys::KeySet;
 pub(crate) use ranks::RankSet;
 
-use super::bins::deal_with_keys;
-use super::{Bin, hash};
+use super::Bin;
+use super::bins::deal_whole;
 use crate::search::Limit;
 
 /// How many new keys will come.
@@ -40,7 +41,7 @@ pub(crate) trait Visited: Send + Sync + Sized {
     /// Fills empty bins, one for each shard. A key's code is its hash, unless the set has a better.
     #[inline(always)]
     fn deal(keys: impl Iterator<Item = Self::Key>, bins: &mut [Bin<Self::Key>]) {
-        deal_hashed(keys, bins);
+        deal_whole(keys, bins);
     }
 
     fn prefetch(&self, code: u64);
@@ -56,17 +57,6 @@ pub(crate) trait Visited: Send + Sync + Sized {
 
     /// Shares the contents among `count` shards, by their codes.
     fn split(self, count: usize) -> Result<Vec<Self>, Limit>;
-}
-
-#[inline(always)]
-fn deal_hashed<K: Hash>(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
-    // A processor stalls on reading words that were just copied as a block, so hashing comes after.
-    let Bin { codes, keys: made, .. } = &mut bins[0];
-    made.extend(keys);
-    codes.extend(made.iter().map(hash));
-    if bins.len() > 1 {
-        deal_with_keys(bins);
-    }
 }
 
 /// Sets a bit for each position that `insert` accepts.

@@ -54,7 +54,7 @@ impl<'a, B: Slots> Planned<'a, B> {
         &mut self,
         len: usize,
         is_new: &mut Vec<u64>,
-        insert: impl Fn(&mut Table<B>, Range<usize>, &mut [u64]),
+        mut insert: impl FnMut(&mut Self, Range<usize>, &mut [u64]) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
         is_new.resize(len.div_ceil(64), 0);
         let mut from = 0;
@@ -65,7 +65,7 @@ impl<'a, B: Slots> Planned<'a, B> {
                 end if end < len => end - end % 64,
                 _ => len,
             };
-            insert(&mut self.table, from..to, &mut is_new[from / 64..to.div_ceil(64)]);
+            insert(self, from..to, &mut is_new[from / 64..to.div_ceil(64)])?;
             from = to;
         }
         Ok(())

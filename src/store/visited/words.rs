@@ -1,6 +1,5 @@
 //! A visited set of integer keys. Each is mixed, one to one, into a word that serves as its hash too.
 
-use std::any::TypeId;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
@@ -16,15 +15,6 @@ pub(crate) struct WordSet<'a, K> {
     /// The table cannot hold this code.
     has_zero: bool,
     keys: PhantomData<K>,
-}
-
-/// Whether a type is an integer of 32 or 64 bits. A type that is not known may hash less than it compares.
-#[inline(always)]
-pub(super) fn is_word<K>() -> bool {
-    macro_rules! is_one_of {
-        ($($integer:ty),*) => { $(typeid::of::<K>() == TypeId::of::<$integer>())||* };
-    }
-    is_one_of!(u64, i64, usize, isize, u32, i32)
 }
 
 /// An integer shows a hasher its bytes.
@@ -66,7 +56,10 @@ impl<'a, K> WordSet<'a, K> {
 }
 
 fn add_all(set: &mut Planned<Line>, codes: &[u64], is_new: &mut Vec<u64>) -> Result<(), Limit> {
-    set.admit(codes.len(), is_new, |table, some, is_new| table.insert_all(&codes[some], is_new))
+    set.admit(codes.len(), is_new, |set, some, is_new| {
+        set.table.insert_all(&codes[some], is_new);
+        Ok(())
+    })
 }
 
 impl<K: Hash + Send + Sync> Visited for WordSet<'_, K> {

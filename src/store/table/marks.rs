@@ -1,0 +1,89 @@
+//! A table of words as the index of a list. A word is a *mark*, the high half of a key's hash, above the
+//! key's position. Different keys may have one mark, so a match must be confirmed in the list.
+
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u64x8};
+
+use super::Table;
+use super::batch::Prober;
+use super::words::{Line, Vectors};
+
+const POSITION: u64 = u32::MAX as u64;
+
+/// It is never zero, which is a free slot.
+#[inline(always)]
+fn entry(hash: u64, position: usize) -> u64 {
+    hash & !POSITION | 1 << 32 | position as u64
+}
+
+/// What became of a batch of hashes. Its buffers are reused for the next.
+#[derive(Default)]
+pub(crate) struct Matches {
+    /// The positions in the batch of those that were added, in the order that the list must take them.
+    pub added: Vec<u32>,
+    /// For each of the others, the position in the list of a key with its mark.
+    pub likely: Vec<u32>,
+    entries: Vec<u64>,
+}
+
+impl Table<Line> {
+    /// Whether `matches` accepts a position that has the mark of `hash`.
+    #[inline]
+    pub fn has_position(&self, hash: u64, matches: impl Fn(usize) -> bool) -> bool {
+        let holds = |line: &Line| {
+            line.iter().any(|&held| held & !POSITION == entry(hash, 0) && matches((held & POSITION) as usize))
+        };
+        self.buckets.get(self.scan(hash | 1 << 32, |line| holds(line) || line[7] == 0)).is_some_and(holds)
+    }
+
+    /// Adds the list's next position. There must be [`room`](Self::room).
+    pub fn push_position(&mut self, hash: u64) {
+        dispatch!(Level::new(), simd => self.insert_new(simd, entry(hash, self.len)));
+    }
+
+    /// Adds the list's next positions for the first hashes with each mark that is absent, and sets their
+    /// bits in `is_new`. There must be [`room`](Self::room) for all.
+    pub fn push_unmatched(&mut self, hashes: &[u64], is_new: &mut [u64], matches: &mut Matches) {
+        let Matches { added, likely, entries } = matches;
+        entries.clear();
+        entries.extend(hashes.iter().enumerate().map(|(at, &hash)| entry(hash, at)));
+        added.resize(hashes.len(), 0);
+        likely.resize(hashes.len(), 0);
+        let (first, keys) = (self.len, &vec![(); hashes.len()]);
+        dispatch!(Level::new(), simd => {
+            self.insert_in_passes(&mut Marker { simd, added, likely, first, len: 0 }, entries, keys, is_new);
+        });
+        added.truncate(self.len - first);
+    }
+}
+
+/// It takes entries whose positions are in the batch.
+struct Marker<'m, S> {
+    simd: S,
+    added: &'m mut [u32],
+    likely: &'m mut [u32],
+    /// The list's length before the batch, and what it has gained since.
+    first: usize,
+    len: usize,
+}
+
+impl<S: Simd> Prober<Line, ()> for Marker<'_, S> {
+    #[inline(always)]
+    fn is_surely_old(&mut self, line: &mut Line, entry: u64, (): &()) -> bool {
+        self.holds(line, entry, &())
+    }
+
+    #[inline(always)]
+    fn holds(&mut self, line: &Line, entry: u64, (): &()) -> bool {
+        let slots = ((u64x8::load_array_ref(self.simd, line) ^ entry) >> 32).simd_eq(0).to_bitmask();
+        self.likely[(entry & POSITION) as usize] = line[slots.trailing_zeros() as usize % 8] as u32;
+        slots != 0
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, line: &mut Line, entry: u64, (): &()) -> bool {
+        let is_added = Vectors(self.simd).offer(line, self::entry(entry, self.first + self.len), &());
+        self.added[self.len] = entry as u32;
+        self.len += usize::from(is_added);
+        is_added
+    }
+}
