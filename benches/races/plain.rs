@@ -7,7 +7,7 @@ use stateright::{Checker, Model, Property};
 use statewalk::engines::{Bfs, Bidirectional, Iddfs};
 use statewalk::{Engine, Puzzle, Solver, from_fn};
 
-use super::rules::{Hanoi, Pancakes, Plain, Rules, Tiles, VecKey};
+use super::rules::{Hanoi, Pancakes, Plain, Rules, StructKey, Tiles, VecKey};
 use super::{Race, Runner};
 
 const MILLION: usize = 1_000_000;
@@ -23,7 +23,8 @@ pub fn races() -> Vec<Race> {
     // These are whole spaces, where most children have been seen before.
     races.extend([breadth_first::<Pancakes<10>>(3_628_800), breadth_first::<Pancakes<11>>(39_916_800)]);
     races.extend([1000, 100_000, 10 * MILLION].map(breadth_first::<Hanoi<VecKey>>));
-    races.extend([10, 1000, 100_000, 50 * MILLION].map(deepening::<Tiles>));
+    races.extend([100_000, 10 * MILLION].map(breadth_first::<Hanoi<StructKey>>));
+    races.extend([10, 1000, 100_000, 50 * MILLION, 120 * MILLION].map(deepening::<Tiles>));
     races.extend([10, 1000, 100_000, 50 * MILLION].map(deepening::<Pancakes>));
     // The towers have so many cycles that the peer cannot go much further.
     races.extend([10, 100, 1000].map(deepening::<Hanoi>));

@@ -145,7 +145,7 @@ impl<const LEN: u8> Rules for Pancakes<LEN> {
 }
 
 /// A state that owns a `Vec`: the Towers of Hanoi on four pegs, as the peg of each of 14 discs. A
-/// move is a disc and the peg it goes to. The key is a word, or with `VecKey` the state again.
+/// move is a disc and the peg it goes to. The key is a word, the state again, or a struct around it.
 #[derive(Clone, Copy)]
 pub struct Hanoi<K = WordKey>(K);
 
@@ -177,6 +177,21 @@ impl Keying for VecKey {
 
     fn of(pegs: &[u8]) -> Vec<u8> {
         pegs.to_vec()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct StructKey;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Pegs(Vec<u8>);
+
+impl Keying for StructKey {
+    type Key = Pegs;
+    const NAME: &str = "hanoi-struct-key";
+
+    fn of(pegs: &[u8]) -> Pegs {
+        Pegs(pegs.to_vec())
     }
 }
 

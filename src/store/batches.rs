@@ -5,7 +5,7 @@ pub(super) const AHEAD: usize = 128;
 
 /// Each item with its position, some time after `fetch` has seen it.
 #[inline(always)]
-pub(crate) fn fetched<T>(items: &[T], fetch: impl Fn(&T)) -> impl Iterator<Item = (usize, &T)> {
+pub(crate) fn fetched<'i, T>(items: &'i [T], fetch: impl Fn(&'i T)) -> impl Iterator<Item = (usize, &'i T)> {
     items.iter().take(AHEAD).for_each(&fetch);
     items.iter().enumerate().inspect(move |(at, _)| items.get(at + AHEAD).into_iter().for_each(&fetch))
 }

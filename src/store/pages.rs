@@ -167,6 +167,13 @@ pub(crate) fn return_freed_memory_promptly() {
     }
 }
 
+/// Another core has read this much of a list that is now empty. A fill takes those cache lines back many
+/// times faster than single writes would.
+#[inline(always)]
+pub(super) fn take_back<T>(list: &mut Vec<T>, len: usize) {
+    list.spare_capacity_mut()[..len].fill_with(std::mem::MaybeUninit::zeroed);
+}
+
 /// Starts loading what a value owns.
 #[inline(always)]
 pub(crate) fn prefetch_owned<T: Hash>(value: &T) {

@@ -5,7 +5,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use super::HASHER;
-use super::pages::{prefetch, reserve_long};
+use super::pages::{prefetch, reserve_long, take_back};
 use crate::search::{Lease, Limit};
 
 type Word = [u8; 8];
@@ -21,12 +21,18 @@ pub(crate) struct Records {
 }
 
 impl Records {
+    #[inline(always)]
     pub fn len(&self) -> usize {
         self.len
     }
 
-    pub fn clear(&mut self) {
+    #[inline]
+    pub fn clear(&mut self, was_shared: bool) {
+        let bytes = self.bytes.len();
         self.bytes.clear();
+        if was_shared {
+            take_back(&mut self.bytes, bytes);
+        }
         self.bounds.clear();
         self.len = 0;
     }
@@ -54,6 +60,15 @@ impl Records {
             [] => prefetch(self.bytes.as_ptr().cast::<Word>().wrapping_add(at.wrapping_mul(self.width))),
             _ => prefetch(self.bounds.as_ptr().wrapping_add(at)),
         }
+    }
+
+    /// Starts loading a record, unless [`prefetch`](Self::prefetch) has.
+    #[inline(always)]
+    pub fn prefetch_words(&self, at: usize) {
+        self.bounds
+            .get(at)
+            .into_iter()
+            .for_each(|&start| prefetch(self.bytes.as_ptr().cast::<Word>().wrapping_add(start)));
     }
 
     #[inline(always)]

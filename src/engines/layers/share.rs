@@ -1,7 +1,7 @@
 //! A stretch of a layer: its children are staged, offered to the visited set, and the new ones gathered.
 
 use std::hash::Hash;
-use std::mem::{MaybeUninit, needs_drop};
+use std::mem::needs_drop;
 use std::time::Duration;
 
 use super::{Identity, Rules};
@@ -68,8 +68,6 @@ pub(super) struct Share<'a, P: Puzzle, K> {
 impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     /// Growing from nothing would cost a small search several allocations for each buffer.
     const FIRST_CAPACITY: usize = 40;
-    /// A child's key is taken to own as much as the child.
-    const COPIES: usize = 1 + needs_drop::<K>() as usize;
 
     pub fn new(shards: usize, lease: Lease<'a>) -> Self {
         Self {
@@ -100,7 +98,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         let dealt = size_of::<u64>() * (1 + shards.ilog2() as usize) + key * shards.min(2);
         let each = size_of::<Child<P::State>>() + size_of::<u32>() + dealt;
         let lists = self.children.capacity() * each + self.lasts.capacity() * size_of::<P::Move>();
-        self.lease.cover(lists + Self::COPIES * self.heap_bytes)?;
+        self.lease.cover(lists + self.owned_bytes())?;
         puzzle.beside(|| self.address(puzzle, &rules.identity));
         Ok(())
     }
@@ -152,16 +150,14 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I) {
         let Self { bins, children, stale_keys, .. } = self;
         let is_shared = bins.len() > 1;
-        for Bin { codes, keys, .. } in &mut *bins {
-            let lens = (codes.len(), keys.len());
-            stale_keys.extend(keys.drain(..));
-            codes.clear();
-            if is_shared {
-                take_back(codes, lens.0);
-                take_back(keys, lens.1);
-            }
-        }
+        bins.iter_mut().for_each(|bin| bin.clear(is_shared, |keys| stale_keys.extend(keys)));
         identity.deal(puzzle, children.iter().map(|child| &child.state), || stale_keys.drop_one(), bins);
+    }
+
+    /// A child's key is taken to own as much as the child, and dealing it may copy that.
+    #[inline]
+    fn owned_bytes(&self) -> usize {
+        self.heap_bytes * (1 + usize::from(needs_drop::<K>()) * self.bins.len().min(2))
     }
 
     #[inline(always)]
@@ -219,13 +215,6 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     }
 }
 
-/// Another core has read this much of an empty list. A fill takes those cache lines back many times
-/// faster than single writes would.
-#[inline(always)]
-fn take_back<T>(list: &mut Vec<T>, len: usize) {
-    list.spare_capacity_mut()[..len].fill_with(MaybeUninit::zeroed);
-}
-
 /// States or keys that wait to be dropped, one for each that is made. An allocator is quickest at
 /// handing back the block that this thread has just freed.
 pub(super) struct Stale<S>(Vec<S>);
@@ -273,7 +262,7 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, K: Hash> Successors<P>
     #[inline(always)]
     fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
         let Stage { share, walk, meter, allowance, origin, least_cut } = self.stage;
-        if !meter.allows_child::<P::State>(|| share.lease.cover(Share::<P, K>::COPIES * share.heap_bytes)) {
+        if !meter.allows_child::<P::State>(|| share.lease.cover(share.owned_bytes())) {
             return;
         }
         if needs_drop::<P::State>() {

@@ -6,6 +6,7 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u64x8};
 use super::Table;
 use super::batch::Prober;
 use super::words::{Line, Vectors};
+use crate::store::ones;
 
 const POSITION: u64 = u32::MAX as u64;
 
@@ -21,8 +22,24 @@ pub(crate) struct Matches {
     /// The positions in the batch of those that were added, in the order that the list must take them.
     pub added: Vec<u32>,
     /// For each of the others, the position in the list of a key with its mark.
-    pub likely: Vec<u32>,
+    likely: Vec<u32>,
     entries: Vec<u64>,
+    pairs: Vec<(u32, u32)>,
+}
+
+impl Matches {
+    /// The most that it takes for a key.
+    pub const BYTES_EACH: usize = 24;
+
+    /// Each position in the batch that was not added, with the position in the list that it matched.
+    pub fn pairs(&mut self, is_new: &[u64]) -> &[(u32, u32)] {
+        self.pairs.clear();
+        for ((first, likely), added) in (0..).step_by(64).zip(self.likely.chunks(64)).zip(is_new) {
+            let matched = ones(!added & u64::MAX >> (64 - likely.len()));
+            self.pairs.extend(matched.map(|at| (first + at as u32, likely[at])));
+        }
+        &self.pairs
+    }
 }
 
 impl Table<Line> {
@@ -43,7 +60,7 @@ impl Table<Line> {
     /// Adds the list's next positions for the first hashes with each mark that is absent, and sets their
     /// bits in `is_new`. There must be [`room`](Self::room) for all.
     pub fn push_unmatched(&mut self, hashes: &[u64], is_new: &mut [u64], matches: &mut Matches) {
-        let Matches { added, likely, entries } = matches;
+        let Matches { added, likely, entries, .. } = matches;
         entries.clear();
         entries.extend(hashes.iter().enumerate().map(|(at, &hash)| entry(hash, at)));
         added.resize(hashes.len(), 0);

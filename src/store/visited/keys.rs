@@ -12,6 +12,7 @@ use crate::store::Bin;
 use crate::store::bins::{deal_as_records, deal_whole};
 use crate::store::faithful::{is_record, is_word};
 use crate::store::records::Records;
+use crate::store::table::Matches;
 
 /// Shards sit side by side, so each gets cache lines of its own.
 #[repr(align(128))]
@@ -55,7 +56,11 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
 
     #[inline(always)]
     fn key_bytes() -> usize {
-        if is_word::<K>() { 0 } else { size_of::<K>() }
+        match Self::IS_INLINE {
+            true if is_word::<K>() => 0,
+            true => size_of::<K>(),
+            false => size_of::<K>() + Matches::BYTES_EACH,
+        }
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! A visited set of keys that are large or own memory: a list in order of arrival, and an index of it.
 //!
-//! Most duplicates are of recent keys, which lie together here. Growing and freeing read the list in order.
+//! Most duplicates are of recent keys, which lie together in the list. The index grows without reading it.
 
 use std::hash::Hash;
 use std::marker::PhantomData;
@@ -10,18 +10,13 @@ use super::planned::Planned;
 use super::{Forecast, Visited};
 use crate::search::{Limit, Search};
 use crate::store::table::{Line, Matches};
-use crate::store::{Bin, fetched, ones, shard_of};
-
-/// How early what a listed key owns is fetched.
-const OWNED_AHEAD: usize = 32;
+use crate::store::{Bin, fetched, shard_of};
 
 pub(crate) struct ListedSet<'a, K, L> {
     list: L,
     /// Its lease covers the list too.
     index: Planned<'a, Line>,
     matches: Matches,
-    /// Positions in a bin, each with that of a listed key that must be compared with it.
-    pairs: Vec<(usize, usize)>,
     keys: PhantomData<K>,
 }
 
@@ -29,7 +24,7 @@ impl<'a, K, L: List<K>> ListedSet<'a, K, L> {
     #[inline]
     pub fn new(search: &'a Search) -> Self {
         let (list, index) = (L::default(), Planned::new(search));
-        Self { list, index, matches: Matches::default(), pairs: Vec::new(), keys: PhantomData }
+        Self { list, index, matches: Matches::default(), keys: PhantomData }
     }
 }
 
@@ -56,30 +51,20 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
     }
 
     fn admit(&mut self, bin: &mut Bin<K>) -> Result<(), Limit> {
-        let (Self { list, index, matches, pairs, .. }, mut is_new) = (self, std::mem::take(&mut bin.is_new));
+        let (Self { list, index, matches, .. }, mut is_new) = (self, std::mem::take(&mut bin.is_new));
         let (codes, keys) = (&bin.codes[..], L::of(bin));
         u32::try_from(list.len() + codes.len()).map_err(|_| Limit::Memory)?;
         index.admit(codes.len(), &mut is_new, |Planned { table, lease, .. }, some, is_new| {
             table.push_unmatched(&codes[some.clone()], is_new, matches);
-            matches.added.iter().try_for_each(|&at| list.push_copy(keys, some.start + at as usize, lease))?;
+            let in_bin = |&at: &u32| some.start + at as usize;
+            twice_fetched(
+                &matches.added,
+                |at| keys.prefetch(in_bin(at)),
+                |at| keys.prefetch_rest(in_bin(at)),
+            )
+            .try_for_each(|at| list.push_copy(keys, in_bin(at), lease))?;
 
-            pairs.clear();
-            for ((first, likely), bits) in
-                some.clone().step_by(64).zip(matches.likely.chunks(64)).zip(&*is_new)
-            {
-                let matched = ones(!bits & u64::MAX >> (64 - likely.len()));
-                pairs.extend(matched.map(|at| (first + at, likely[at] as usize)));
-            }
-            let mut unequal = Vec::new();
-            for (turn, &(at, held)) in fetched(pairs, |&(_, held)| list.prefetch(held)) {
-                if let Some(&(at, held)) = pairs.get(turn + OWNED_AHEAD) {
-                    keys.prefetch_rest(at);
-                    list.prefetch_rest(held);
-                }
-                if !list.is_same(held, keys, at) {
-                    unequal.push(at);
-                }
-            }
+            let unequal = mismatches(matches.pairs(is_new), (keys, some.start), list);
 
             // Equal keys have one mark, so they all come here, in order, or none does.
             for at in unequal {
@@ -111,4 +96,34 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
         })?;
         Ok(shards)
     }
+}
+
+/// The positions in `keys` of those that differ from the listed key that they are paired with. A pair counts
+/// them from `first`.
+#[inline]
+fn mismatches<K, L: List<K>>(pairs: &[(u32, u32)], (keys, first): (&L, usize), list: &L) -> Vec<usize> {
+    let positions = |&(at, held): &(u32, u32)| (first + at as usize, held as usize);
+    let on_both = |pair, fetch: fn(&L, usize)| {
+        let (at, held) = positions(pair);
+        fetch(keys, at);
+        fetch(list, held);
+    };
+    twice_fetched(pairs, |pair| on_both(pair, L::prefetch), |pair| on_both(pair, L::prefetch_rest))
+        .map(positions)
+        .filter_map(|(at, held)| (!list.is_same(held, keys, at)).then_some(at))
+        .collect()
+}
+
+/// Each item, long after `fetch` has seen it, and shortly after `fetch_rest` has.
+#[inline(always)]
+fn twice_fetched<'i, T>(
+    items: &'i [T],
+    fetch: impl Fn(&'i T),
+    fetch_rest: impl Fn(&'i T),
+) -> impl Iterator<Item = &'i T> {
+    const REST_AHEAD: usize = 32;
+    fetched(items, fetch).map(move |(at, item)| {
+        items.get(at + REST_AHEAD).into_iter().for_each(&fetch_rest);
+        item
+    })
 }

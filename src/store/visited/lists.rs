@@ -126,7 +126,7 @@ impl<K: Hash> List<K> for Records {
 
     #[inline(always)]
     fn prefetch_rest(&self, at: usize) {
-        prefetch(self.get(at).as_ptr());
+        self.prefetch_words(at);
     }
 
     #[inline(always)]

@@ -32,7 +32,7 @@ pub(crate) enum Forecast {
 pub(crate) trait Visited: Send + Sync + Sized {
     type Key: Hash + Send + Sync;
 
-    /// What a bin holds for a key, besides its code.
+    /// What a key takes on its way into the set, besides its code and what it owns.
     #[inline(always)]
     fn key_bytes() -> usize {
         size_of::<Self::Key>()
@@ -84,6 +84,21 @@ mod tests {
     use crate::search::{Limits, Search};
     use crate::store::merge_verdicts;
 
+    /// Rows that differ in their lengths alone, some of them past what one byte can say.
+    fn zeros_in_rows(n: u64) -> Vec<Vec<u8>> {
+        [n % 300, n / 300 % 10, n / 3000].map(|len| vec![0; len as usize]).into()
+    }
+
+    /// Four of these share each hash.
+    #[derive(Clone, PartialEq, Eq)]
+    struct Vague(u64);
+
+    impl Hash for Vague {
+        fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+            (self.0 / 4).hash(hasher);
+        }
+    }
+
     /// Offers keys, most of them repeated, to a set and then to its shards.
     fn agrees_with_a_hash_set<V: Visited>(set: V, key: impl Fn(u64) -> V::Key, shards: usize) {
         const KEYS: u64 = 30_000;
@@ -127,6 +142,9 @@ mod tests {
             agrees_with_a_hash_set(KeySet::new(&search), |n| u128::from(n) << 64, shards);
             agrees_with_a_hash_set(KeySet::new(&search), |n| [n; 5], shards);
             agrees_with_a_hash_set(KeySet::new(&search), |n| n.to_string(), shards);
+            agrees_with_a_hash_set(KeySet::new(&search), |n| vec![n as u16; 7], shards);
+            agrees_with_a_hash_set(KeySet::new(&search), zeros_in_rows, shards);
+            agrees_with_a_hash_set(KeySet::new(&search), |n| Box::new(Vague(n)), shards);
             agrees_with_a_hash_set(RankSet::new(30_000, &search).unwrap(), |n| n, shards);
         }
     }

@@ -1,13 +1,17 @@
 //! Keys on their way to the shards of a visited set, and the verdicts on their way back.
 //!
-//! Codes are dealt by halving the shards again and again, a vector at a time. Each halving notes a bit for
-//! each code, by which the verdicts are put back in order.
+//! Codes are dealt by halving the shards again and again. Each halving notes a bit for each code, by
+//! which the verdicts are put back in order.
+
+mod halves;
 
 use std::hash::Hash;
 use std::mem::{replace, swap, take};
+use std::vec::Drain;
 
-use fearless_simd::{Level, Simd, dispatch, mask8x64, prelude::*, u8x64};
+use halves::{interleave, move_from};
 
+use super::pages::take_back;
 use super::records::Records;
 use super::{hash, ones};
 
@@ -39,6 +43,19 @@ impl<K> Bin<K> {
             is_new: Vec::new(),
             taken: Vec::new(),
             spare: Default::default(),
+        }
+    }
+
+    /// Empties it for [dealing](super::Visited::deal), and gives its keys to `retire`.
+    #[inline]
+    pub fn clear(&mut self, was_shared: bool, retire: impl FnOnce(Drain<K>)) {
+        let lens = (self.codes.len(), self.keys.len());
+        self.codes.clear();
+        retire(self.keys.drain(..));
+        self.records.clear(was_shared);
+        if was_shared {
+            take_back(&mut self.codes, lens.0);
+            take_back(&mut self.keys, lens.1);
         }
     }
 
@@ -96,13 +113,13 @@ pub(super) fn deal_whole<K: Hash>(keys: impl Iterator<Item = K>, bins: &mut [Bin
 #[inline(always)]
 pub(crate) fn deal_as_records<K>(keys: impl Iterator<Item = impl Hash>, bins: &mut [Bin<K>]) {
     let Bin { codes, records: all, .. } = &mut bins[0];
-    all.clear();
     keys.for_each(|key| all.push_key(&key));
     codes.extend((0..all.len()).map(|at| all.hash_of(at)));
     if let [first, _, ..] = bins {
-        let (codes, all) = (take(&mut first.codes), replace(&mut first.records, take(&mut first.spare.1)));
-        bins.iter_mut().for_each(|bin| bin.records.clear());
+        let (codes, mut all) =
+            (take(&mut first.codes), replace(&mut first.records, take(&mut first.spare.1)));
         (0..).zip(&codes).for_each(|(at, &code)| bins[shard_of(code, bins.len())].records.push(all.get(at)));
+        all.clear(false);
         (bins[0].codes, bins[0].spare.1) = (codes, all);
         deal_codes(bins);
     }
@@ -119,54 +136,4 @@ pub(crate) fn merge_verdicts<K>(bins: &mut [Bin<K>]) {
         interleave(&mut low[0].is_new, is_new, taken);
         swap(&mut low[0].is_new, taken);
     }
-}
-
-/// Moves the codes whose shard bits are `least` or more from `low` to `high`, and sets their bits in `taken`.
-fn move_from(least: u64, low: &mut Vec<u64>, high: &mut Vec<u64>, taken: &mut Vec<u64>) {
-    #[inline(always)]
-    fn sift<S: Simd>(simd: S, least: u64, low: &mut [u64], high: &mut [u64], taken: &mut [u64]) -> usize {
-        let (lanes, mut moved) = (S::u64s::LEN, 0);
-        for (first, taken) in (0..).step_by(64).zip(taken) {
-            let mut bits = 0;
-            for lane in (0..64).step_by(lanes) {
-                let at = first + lane;
-                let codes = S::u64s::from_slice(simd, &low[at..][..lanes]);
-                let moves = (codes & ((1 << SHARD_BITS) - 1)).simd_ge(least);
-                codes.compress(!moves).store_slice(&mut low[at - moved..][..lanes]);
-                codes.compress(moves).store_slice(&mut high[moved..][..lanes]);
-                moved += moves.to_bitmask().count_ones() as usize;
-                bits |= moves.to_bitmask() << lane;
-            }
-            *taken = bits;
-        }
-        moved
-    }
-    let (len, words) = (low.len(), low.len().div_ceil(64));
-    // Zeros stay in `low`, and at its end.
-    low.resize(64 * words, 0);
-    high.clear();
-    high.resize(64 * words, 0);
-    taken.resize(words, 0);
-    let moved = dispatch!(Level::new(), simd => sift(simd, least, low, high, taken));
-    low.truncate(len - moved);
-    high.truncate(moved);
-}
-
-/// Replaces each one in `pattern` by the next bit of `high`, and each zero by the next of `low`.
-fn interleave(low: &mut Vec<u64>, high: &mut Vec<u64>, pattern: &mut [u64]) {
-    /// Puts the bits from `*at` on where `places` has ones.
-    #[inline(always)]
-    fn deposit<S: Simd>(simd: S, words: &[u64], at: &mut usize, places: u64) -> u64 {
-        let pair = u128::from(words[*at / 64]) | u128::from(words[*at / 64 + 1]) << 64;
-        let bits = mask8x64::from_bitmask(simd, (pair >> (*at % 64)) as u64);
-        let bytes = bits.select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
-        *at += places.count_ones() as usize;
-        bytes.expand(mask8x64::from_bitmask(simd, places)).simd_eq(1).to_bitmask()
-    }
-    low.extend([0; 2]);
-    high.extend([0; 2]);
-    let (mut in_low, mut in_high) = (0, 0);
-    dispatch!(Level::new(), simd => for word in pattern {
-        *word = deposit(simd, low, &mut in_low, !*word) | deposit(simd, high, &mut in_high, *word);
-    });
 }
