@@ -12,6 +12,9 @@ use crate::search::{Limit, Search};
 use crate::store::table::{Line, Matches};
 use crate::store::{Bin, fetched, shard_of};
 
+/// A list this short is in a near cache, and has no miss to overlap.
+const NEAR_KEYS: usize = 1 << 14;
+
 pub(crate) struct ListedSet<'a, K, L> {
     list: L,
     /// Its lease covers the list too.
@@ -108,10 +111,21 @@ fn mismatches<K, L: List<K>>(pairs: &[(u32, u32)], (keys, first): (&L, usize), l
         fetch(keys, at);
         fetch(list, held);
     };
-    twice_fetched(pairs, |pair| on_both(pair, L::prefetch), |pair| on_both(pair, L::prefetch_rest))
-        .map(positions)
-        .filter_map(|(at, held)| (!list.is_same(held, keys, at)).then_some(at))
-        .collect()
+    let mut unequal = Vec::new();
+    let compare = |pair| {
+        let (at, held) = positions(pair);
+        if !list.is_same(held, keys, at) {
+            unequal.push(at);
+        }
+    };
+    match list.len() < NEAR_KEYS {
+        true => pairs.iter().for_each(compare),
+        false => {
+            twice_fetched(pairs, |pair| on_both(pair, L::prefetch), |pair| on_both(pair, L::prefetch_rest))
+                .for_each(compare)
+        }
+    }
+    unequal
 }
 
 /// Each item, long after `fetch` has seen it, and shortly after `fetch_rest` has.
