@@ -1,16 +1,13 @@
 //! Shapes of layer on which breadth-first search changes its method.
 
 use std::collections::HashSet;
-use std::fmt::Debug;
-use std::hash::Hash;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
 use fastrand::Rng;
-use statewalk::engines::{Bfs, Bidirectional};
-use statewalk::{Limit, Objective, Solver, from_fn};
+use statewalk::{Limit, Objective};
 
 use crate::census::Layers;
 use crate::contestants::{Contestant, PACES, Pace};
@@ -19,7 +16,7 @@ use crate::hinted::{Hinted, Hints, Keeps};
 use crate::judge::{Ration, Trial};
 
 /// Grains at which a share has several parents, and a layer several stretches.
-const STRETCHED: [Pace; 4] = [
+pub const STRETCHED: [Pace; 4] = [
     Pace { threads: 1, grain: 16 },
     Pace { threads: 2, grain: 16 },
     Pace { threads: 3, grain: 5 },
@@ -53,40 +50,6 @@ fn a_jump_in_the_number_of_moves_loses_no_state() {
         for pace in STRETCHED {
             bfs(pace).solve(&puzzle);
             assert_eq!(Layers::new(&puzzle, false).check(&pace.solver(&puzzle)).outcome.stopped, None);
-        }
-    }
-}
-
-/// The first shortest path, the length found from both ends, and the census of a seeded reversible graph.
-fn answers<S: Clone + Eq + Hash + Debug + Send + Sync>(
-    state: fn(u64) -> S,
-    number: fn(&S) -> u64,
-    seed: u64,
-    Pace { threads, grain }: Pace,
-) -> (Vec<u64>, usize, Vec<u64>) {
-    const LEN: u64 = 3_000;
-    let mut rng = Rng::with_seed(seed);
-    let (mirrors, goal) = ([(); 3].map(|()| rng.u64(LEN..2 * LEN)), rng.u64(..LEN));
-    let moves = |at: &S| {
-        let at = number(at);
-        mirrors.map(|mirror| (mirror - at) % LEN).into_iter().chain([at ^ 1]).map(state)
-    };
-    let puzzle = from_fn(moves, |at| number(at) == goal).reversible([state(goal)]);
-    let solver = || Solver::new(&puzzle, state(0)).threads(threads).grain(grain);
-    let (first, met) =
-        (solver().engine(Bfs).solve().unwrap(), solver().engine(Bidirectional).solve().unwrap());
-    let path = first.outcome.solved().unwrap().states(&puzzle).map(|at| number(&at)).collect();
-    (path, met.outcome.solved().unwrap().moves().len(), solver().census().unwrap().outcome.depths)
-}
-
-#[test]
-fn keys_that_are_large_or_own_memory_give_the_answers_of_small_ones() {
-    for seed in 0..4 {
-        let expected = answers(|n| n, |&n| n, seed, PACES[0]);
-        assert!(expected.0.len() == expected.1 + 1 && expected.2.iter().sum::<u64>() > 1_000);
-        for pace in STRETCHED {
-            assert_eq!(answers(|n| [n; 5], |state| state[0], seed, pace), expected, "{pace:?}");
-            assert_eq!(answers(|n| vec![n; 2], |state| state[0], seed, pace), expected, "{pace:?}");
         }
     }
 }

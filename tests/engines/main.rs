@@ -16,6 +16,7 @@ mod cases;
 mod census;
 mod closures;
 mod counting;
+mod keys;
 mod large;
 mod layers;
 mod limits;

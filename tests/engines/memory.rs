@@ -109,6 +109,8 @@ fn wide_states_are_accounted_for() {
 #[test]
 fn states_that_own_memory_are_accounted_for() {
     audit_a_tree(3_280, |n| vec![n; 64], |state| state[0]);
+    // This is stored whole, and not as the bytes that it hashes.
+    audit_a_tree(3_280, |n| (vec![n; 64],), |state| state.0[0]);
 }
 
 /// Each state of a long path has dead ends beside it, which wait on the stack.

@@ -1,0 +1,118 @@
+//! Breadth-first search stores each kind of key in its own way, and gives the same answers.
+
+use std::fmt::Debug;
+use std::hash::{Hash, Hasher};
+
+use fastrand::Rng;
+use statewalk::engines::{Bfs, Bidirectional};
+use statewalk::{Moves, Outcome, Puzzle, Solver, from_fn};
+
+use crate::contestants::{PACES, Pace};
+use crate::layers::STRETCHED;
+
+/// The first shortest path, the length found from both ends, and the census of a seeded reversible graph.
+fn answers<S: Clone + Eq + Hash + Debug + Send + Sync>(
+    state: fn(u64) -> S,
+    number: fn(&S) -> u64,
+    seed: u64,
+    Pace { threads, grain }: Pace,
+) -> (Vec<u64>, usize, Vec<u64>) {
+    const LEN: u64 = 3_000;
+    let mut rng = Rng::with_seed(seed);
+    let (mirrors, goal) = ([(); 3].map(|()| rng.u64(LEN..2 * LEN)), rng.u64(..LEN));
+    let moves = |at: &S| {
+        let at = number(at);
+        mirrors.map(|mirror| (mirror - at) % LEN).into_iter().chain([at ^ 1]).map(state)
+    };
+    let puzzle = from_fn(moves, |at| number(at) == goal).reversible([state(goal)]);
+    let solver = || Solver::new(&puzzle, state(0)).threads(threads).grain(grain);
+    let (first, met) =
+        (solver().engine(Bfs).solve().unwrap(), solver().engine(Bidirectional).solve().unwrap());
+    let path = first.outcome.solved().unwrap().states(&puzzle).map(|at| number(&at)).collect();
+    (path, met.outcome.solved().unwrap().moves().len(), solver().census().unwrap().outcome.depths)
+}
+
+/// Eight of these share each hash, so nothing but a comparison tells them apart.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Vague<T>(u64, T);
+
+impl<T> Hash for Vague<T> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.0 / 8);
+    }
+}
+
+#[test]
+fn every_kind_of_key_gives_the_answers_of_an_integer() {
+    for seed in 0..4 {
+        let expected = answers(|n| n, |&n| n, seed, PACES[0]);
+        assert!(expected.0.len() == expected.1 + 1 && expected.2.iter().sum::<u64>() > 1_000);
+        for pace in STRETCHED {
+            let all = [
+                answers(|n| -(n as i32), |&n| -n as u64, seed, pace),
+                answers(|n| Vague(n, ()), |state| state.0, seed, pace),
+                answers(|n| Vague(n, Box::new(0)), |state| state.0, seed, pace),
+                answers(|n| [n; 5], |state| state[0], seed, pace),
+                answers(|n| vec![n; 2], |state| state[0], seed, pace),
+                answers(|n| vec![0_u8; n as usize], |state| state.len() as u64, seed, pace),
+            ];
+            assert_eq!(all.iter().position(|found| *found != expected), None, "{pace:?}");
+        }
+    }
+}
+
+/// A walk on a grid that wraps around. From the row `late` on, a state also counts its moves, which its key omits.
+struct Torus {
+    late: u32,
+    goal: [u32; 2],
+}
+
+impl Torus {
+    const SIDE: u32 = 20;
+}
+
+impl Puzzle for Torus {
+    type State = Vec<u32>;
+    type Move = usize;
+    type Key = Vec<u32>;
+
+    fn moves(&self, _: &Vec<u32>, out: &mut impl Moves<usize>) {
+        out.extend([0, 1]);
+    }
+
+    fn apply(&self, state: &Vec<u32>, &axis: &usize) -> Vec<u32> {
+        let mut child = state.clone();
+        child[axis] = (child[axis] + 1) % Self::SIDE;
+        child[2] += u32::from(child[2] > 0 || child[0] >= self.late);
+        child
+    }
+
+    fn is_goal(&self, state: &Vec<u32>) -> bool {
+        state[..2] == self.goal
+    }
+
+    fn canonical_key(&self, state: &Vec<u32>) -> Vec<u32> {
+        vec![state[0], state[1], 0]
+    }
+}
+
+#[test]
+fn a_key_that_begins_as_a_copy_of_its_state_may_merge_states_later() {
+    const LAST: u32 = Torus::SIDE - 1;
+    for late in [0, 1, 10, LAST, Torus::SIDE] {
+        for Pace { threads, grain } in STRETCHED.into_iter().chain([PACES[0]]) {
+            let outcome = |goal| {
+                let torus = Torus { late, goal };
+                // At this depth every key has been met, though the states have no end.
+                let solver = Solver::new(&torus, vec![0; 3]).engine(Bfs).max_depth(2 * u64::from(LAST) + 1);
+                match solver.threads(threads).grain(grain).solve().unwrap().outcome {
+                    Outcome::Solved(solution) => Some(solution.moves().to_vec()),
+                    Outcome::Unsolvable => None,
+                    stopped => panic!("{stopped:?} from row {late}"),
+                }
+            };
+            assert_eq!(outcome([LAST, 7]), Some([vec![0; LAST as usize], vec![1; 7]].concat()));
+            assert_eq!(outcome([Torus::SIDE; 2]), None);
+        }
+    }
+}
