@@ -27,6 +27,11 @@ impl Records {
     }
 
     #[inline]
+    pub fn bytes(&self) -> usize {
+        self.bytes.capacity() + self.bounds.capacity() * size_of::<usize>()
+    }
+
+    #[inline]
     pub fn clear(&mut self, was_shared: bool) {
         let bytes = self.bytes.len();
         self.bytes.clear();

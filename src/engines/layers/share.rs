@@ -100,7 +100,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         let lists = self.children.capacity() * each + self.lasts.capacity() * size_of::<P::Move>();
         self.lease.cover(lists + self.owned_bytes())?;
         puzzle.beside(|| self.address(puzzle, &rules.identity));
-        Ok(())
+        self.lease.cover(lists + self.heap_bytes + self.bins.iter().map(Bin::record_bytes).sum::<usize>())
     }
 
     #[inline]
@@ -154,10 +154,10 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         identity.deal(puzzle, children.iter().map(|child| &child.state), || stale_keys.drop_one(), bins);
     }
 
-    /// A child's key is taken to own as much as the child, and dealing it may copy that.
+    /// A child's key is taken to own as much as the child.
     #[inline]
     fn owned_bytes(&self) -> usize {
-        self.heap_bytes * (1 + usize::from(needs_drop::<K>()) * self.bins.len().min(2))
+        self.heap_bytes * (1 + usize::from(needs_drop::<K>()))
     }
 
     #[inline(always)]

@@ -59,6 +59,12 @@ impl<K> Bin<K> {
         }
     }
 
+    /// The memory that its records take.
+    #[inline]
+    pub fn record_bytes(&self) -> usize {
+        self.records.bytes() + self.spare.1.bytes()
+    }
+
     /// The positions of the keys that were new, 64 keys at a time.
     #[inline(always)]
     pub fn granted(&self) -> impl Iterator<Item = impl Iterator<Item = usize>> {

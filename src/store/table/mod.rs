@@ -141,7 +141,7 @@ mod tests {
     fn filled<T: Hash>(entries: impl Iterator<Item = T>) -> Table<Bucket<T>> {
         let limits = Limits::default();
         let search = Search::new(&limits, 0);
-        let (mut table, mut lease) = (Table::new(), search.lease());
+        let (mut table, mut lease) = (Table::<Bucket<T>>::new(), search.lease());
         for entry in entries {
             if table.room() == 0 {
                 table.grow(table.grown_bytes(1), &mut lease).unwrap();
