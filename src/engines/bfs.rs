@@ -33,7 +33,9 @@ impl<P: Puzzle> Engine<P> for Bfs {
         let hashed = match outgrown(0) {
             true => None,
             false => (tiny::solve(puzzle, starts, search).transpose())
-                .or_else(|| ByKey::may_assume(puzzle, starts).then(|| by_key(ByKey::Assumed))?)
+                .or_else(|| {
+                    (size.is_none() && ByKey::may_assume(puzzle, starts)).then(|| by_key(ByKey::Assumed))?
+                })
                 .or_else(|| by_key(ByKey::Made)),
         };
         let found = hashed.or_else(|| explore(puzzle, ByRank(rank?), starts, search, |_| false).transpose());
@@ -52,14 +54,14 @@ fn explore<P: Puzzle>(
 ) -> Result<Option<Option<Solution<P>>>, Limit> {
     let reach = Reach::in_moves(puzzle, starts, search);
     let (is_assumed, is_refuted) = (identity.records_states(), AtomicBool::new(false));
-    let watch = |states: &[P::State]| {
-        if is_assumed && !ByKey::may_assume(puzzle, states) {
+    let refutation = |states: &[P::State]| {
+        (is_assumed && !ByKey::may_assume(puzzle, states)).then(|| {
             is_refuted.store(true, Relaxed);
-        }
+            0
+        })
     };
-    let spot = |states: &[P::State]| {
-        watch(states);
-        states.iter().position(|state| puzzle.is_goal(state))
+    let goal = |states: &[P::State]| {
+        refutation(states).or_else(|| states.iter().position(|state| puzzle.is_goal(state)))
     };
     let mut layers =
         Layers::new(Rules { walk: Walk::hinted(puzzle), identity, most: reach.most }, starts, search)?;
@@ -68,27 +70,25 @@ fn explore<P: Puzzle>(
     }
     let advance = |layers: &mut Layers<P, _, _, _>, is_alone: bool| loop {
         search.prove(layers.depth() + 1);
-        if is_refuted.load(Relaxed) {
-            return Ok(None);
-        }
         if !layers.can_advance() {
             return reach.exhausted(layers.least_cut(), search).map(Some);
         }
         if outgrown(layers.nodes()) || is_alone && layers.is_split() {
             return Ok(None);
         }
-        match layers.scout()? {
+        let spotted = match layers.scout()? {
             Scouted::Goal(solution) => return Ok(Some(Some(solution))),
-            Scouted::NoGoal => layers.advance(&watch)?,
-            Scouted::Unknown => {
-                if let Some(goal) = layers.advance_until(&spot)? {
-                    return Ok(Some(Some(layers.path_to(goal))));
-                }
-            }
+            Scouted::NoGoal => layers.advance_unless(&refutation)?,
+            Scouted::Unknown => layers.advance_until(&goal)?,
+        };
+        if let Some(node) = spotted {
+            return Ok((!is_refuted.load(Relaxed)).then(|| Some(layers.path_to(node))));
         }
     };
     match advance(&mut layers, true)? {
-        None if layers.is_split() => search.among_threads(|| advance(&mut layers, false)),
+        None if layers.is_split() && !is_refuted.load(Relaxed) => {
+            search.among_threads(|| advance(&mut layers, false))
+        }
         ended => Ok(ended),
     }
 }

@@ -87,6 +87,10 @@ impl<'a> Lease<'a> {
         self.set(self.used.saturating_sub(bytes)).expect("shrinking needs no budget");
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        self.used
+    }
+
     /// Makes the share at least `bytes`.
     #[inline]
     pub(crate) fn cover(&mut self, bytes: usize) -> Result<(), Limit> {

@@ -1,8 +1,8 @@
-//! Seven entries and a word of tags: the unit of both hash tables.
+//! Seven entries and a word of tags: the unit of the hash tables whose entries are not words.
 //!
-//! With 8-byte entries that is one cache line, so a probe is one miss, and a caller that hashes a
-//! batch first overlaps those misses. `hashbrown` offers no prefetch, keeps its tags on another line,
-//! and holds both tables while it grows. The gain is in `docs/architecture.md`.
+//! A probe reads one place, so a caller that hashes a batch first overlaps its misses. `hashbrown` offers
+//! no prefetch, keeps its tags elsewhere, and holds both tables while it grows. The gain is in
+//! `docs/architecture.md`.
 
 use std::cell::UnsafeCell;
 use std::hint::select_unpredictable;

@@ -1,6 +1,6 @@
 //! The types of key whose hash is known to show all that they compare. Only what they show need be stored.
 //!
-//! Any other type may hash less, so it is stored and compared whole. Each test is settled at compile time.
+//! Any other type may hash less, so it is stored and compared whole. The optimiser settles each test.
 
 use std::any::TypeId;
 

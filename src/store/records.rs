@@ -13,22 +13,22 @@ type Word = [u8; 8];
 #[derive(Default)]
 pub(crate) struct Records {
     bytes: Vec<u8>,
-    len: usize,
-    /// The words of the first. In most puzzles all have as many.
+    /// The first `even` records all have `width` words, as in most puzzles all do.
+    even: usize,
     width: usize,
-    /// The word at which each starts, and then the end. It is empty while all have one width.
-    bounds: Vec<usize>,
+    /// The word at which each of the others ends.
+    ends: Vec<usize>,
 }
 
 impl Records {
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.len
+        self.even + self.ends.len()
     }
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.bytes.capacity() + self.bounds.capacity() * size_of::<usize>()
+        self.bytes.capacity() + self.ends.capacity() * size_of::<usize>()
     }
 
     #[inline]
@@ -38,16 +38,17 @@ impl Records {
         if was_shared {
             take_back(&mut self.bytes, bytes);
         }
-        self.bounds.clear();
-        self.len = 0;
+        self.ends.clear();
+        self.even = 0;
     }
 
     #[inline(always)]
     pub fn get(&self, at: usize) -> &[Word] {
         let words = self.bytes.as_chunks().0;
-        match self.bounds[..] {
-            [] => &words[at * self.width..][..self.width],
-            _ => &words[self.bounds[at]..self.bounds[at + 1]],
+        match at.checked_sub(self.even) {
+            None => &words[at * self.width..][..self.width],
+            Some(0) => &words[at * self.width..self.ends[0]],
+            Some(uneven) => &words[self.ends[uneven - 1]..self.ends[uneven]],
         }
     }
 
@@ -58,22 +59,21 @@ impl Records {
         hasher.finish()
     }
 
-    /// Starts loading a record, or what says where it is. The position need not be valid.
+    /// Starts loading a record, or what says where it is.
     #[inline(always)]
     pub fn prefetch(&self, at: usize) {
-        match self.bounds[..] {
-            [] => prefetch(self.bytes.as_ptr().cast::<Word>().wrapping_add(at.wrapping_mul(self.width))),
-            _ => prefetch(self.bounds.as_ptr().wrapping_add(at)),
+        match at.checked_sub(self.even) {
+            None => prefetch(self.bytes.as_ptr().cast::<Word>().wrapping_add(at * self.width)),
+            Some(uneven) => prefetch(self.ends.as_ptr().wrapping_add(uneven)),
         }
     }
 
     /// Starts loading a record, unless [`prefetch`](Self::prefetch) has.
     #[inline(always)]
     pub fn prefetch_words(&self, at: usize) {
-        self.bounds
-            .get(at)
-            .into_iter()
-            .for_each(|&start| prefetch(self.bytes.as_ptr().cast::<Word>().wrapping_add(start)));
+        if at >= self.even {
+            prefetch(self.get(at).as_ptr());
+        }
     }
 
     #[inline(always)]
@@ -95,24 +95,27 @@ impl Records {
     #[inline(always)]
     pub fn push_within(&mut self, record: &[Word], lease: &mut Lease) -> Result<(), Limit> {
         reserve_long(&mut self.bytes, size_of_val(record), lease)?;
-        if self.len > 0 && (record.len() != self.width || !self.bounds.is_empty()) {
-            let extra = self.len + 2 - self.bounds.len();
-            reserve_long(&mut self.bounds, extra, lease)?;
+        if !self.is_even_with(record.len()) {
+            reserve_long(&mut self.ends, 1, lease)?;
         }
         self.push(record);
         Ok(())
     }
 
+    /// Whether all would be even with one more of so many words.
+    #[inline(always)]
+    fn is_even_with(&self, words: usize) -> bool {
+        self.ends.is_empty() && (self.even == 0 || words == self.width)
+    }
+
     #[inline(always)]
     fn end_record(&mut self) {
         let end = self.bytes.len() / size_of::<Word>();
-        if self.len == 0 {
-            self.width = end;
-        }
-        self.len += 1;
-        if end != self.len * self.width || !self.bounds.is_empty() {
-            self.bounds.extend((self.bounds.len()..self.len).map(|at| at * self.width));
-            self.bounds.push(end);
+        let past_even = end - self.even * self.width;
+        if self.is_even_with(past_even) {
+            (self.even, self.width) = (self.even + 1, past_even);
+        } else {
+            self.ends.push(end);
         }
     }
 }

@@ -170,3 +170,25 @@ fn distances_past_32_bits_are_accounted_for() {
     });
     assert!((near + 3 * LEN..near + 9 * LEN).contains(&far), "{near}, {far}");
 }
+
+#[test]
+fn one_wide_layer_does_not_make_room_for_its_square() {
+    let star = from_fn(|&n: &u64| 1..if n == 0 { 5_000 } else { 0 }, |_| false);
+    let report = solver(&star, 0).census().unwrap();
+    assert_eq!(report.outcome.depths, [1, 4_999]);
+    assert!(report.stats.memory < 4 << 20, "{}", report.stats.memory);
+}
+
+#[test]
+fn listed_keys_that_fill_the_budget_are_not_copied_for_threads() {
+    // A long stem takes over half the budget before the search is wide enough to share.
+    const STEM: u64 = 5_000;
+    let next = |n: u64| n + 1..if n == STEM { n + 100 } else { (n + 2).min(STEM + 1) };
+    let broom = from_fn(|at: &Vec<u64>| next(at[0]).map(|n| vec![n; 16]), |_| false);
+    let census = |threads, budget| {
+        solver(&broom, vec![0; 16]).threads(threads).grain(16).max_memory(budget).census().unwrap()
+    };
+    let needed = census(1, 1 << 30).stats.memory;
+    let shared = census(2, needed + needed / 4).outcome;
+    assert_eq!((shared.stopped, shared.total()), (None, STEM + 100));
+}

@@ -102,10 +102,10 @@ fn count_hashed<P: Puzzle>(
             lease.set(layers.layer().bytes())?;
             let previous: Vec<_> = layers.layer().states().cloned().collect();
             forgotten = layers.nodes() - len;
-            layers.advance(&|_| ())?;
+            layers.advance()?;
             layers.forget_all_but(&previous)?;
         } else {
-            layers.advance(&|_| ())?;
+            layers.advance()?;
         }
     }
     Ok(true)

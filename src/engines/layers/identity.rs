@@ -61,11 +61,15 @@ pub(crate) enum ByKey {
 }
 
 impl ByKey {
+    #[inline(always)]
+    fn are_records<P: Puzzle>() -> bool {
+        is_record::<P::State>() && is_record::<P::Key>()
+    }
+
     /// Whether [`Assumed`](Self::Assumed) is of use, and true of these states.
     #[inline]
     pub fn may_assume<P: Puzzle>(puzzle: &P, states: &[P::State]) -> bool {
-        is_record::<P::State>()
-            && is_record::<P::Key>()
+        Self::are_records::<P>()
             && states.iter().all(|state| hash(&puzzle.canonical_key(state)) == hash(state))
     }
 }
@@ -86,7 +90,7 @@ impl<P: Puzzle> Identity<P> for ByKey {
 
     #[inline(always)]
     fn records_states(&self) -> bool {
-        is_record::<P::State>() && is_record::<P::Key>() && matches!(self, Self::Assumed)
+        Self::are_records::<P>() && matches!(self, Self::Assumed)
     }
 }
 

@@ -26,6 +26,7 @@ use crate::store::{Forecast, Layer, Piece, Segment, Trail, Visited, fetched, sha
 const PIECE_BYTES: usize = 1 << 16;
 /// Each share has a bin for each shard.
 const MOST_SHARDS: usize = 64;
+const MOST_FORESEEN_GROWTH: f64 = 16.0;
 
 /// Picks the first wanted state out of some new ones.
 pub(crate) type Spot<'s, S> = &'s (dyn Fn(&[S]) -> Option<usize> + Sync);
@@ -125,14 +126,13 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let mut seen = rules.identity.empty_set(search)?;
         let mut layer = Layer::default();
         let mut roots = SmallVec::new();
-        let mut bin = rules.identity.bin_of(rules.walk.puzzle, starts);
-        seen.admit(&mut bin)?;
-        for start in bin.granted().flatten().map(|at| &starts[at]) {
-            if rules.walk.fresh_estimate(start) != DEAD {
-                layer.open.states.push(start.clone());
-                roots.push(start);
-            }
+        for some in starts.chunks(search.grain().div_ceil(16)) {
+            let mut bin = rules.identity.bin_of(rules.walk.puzzle, some);
+            seen.admit(&mut bin)?;
+            let new = bin.granted().flatten().map(|at| &some[at]);
+            roots.extend(new.filter(|start| rules.walk.fresh_estimate(start) != DEAD));
         }
+        layer.open.states.extend(roots.iter().copied().cloned());
         let trail = Some(Trail::default());
         let found = Found { nodes: layer.len() as u64, layer, trail, lease: search.lease() };
         Ok(Self {
@@ -215,14 +215,14 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         self.expand(if is_slow { Forecast::Rising } else { Forecast::AtMost }, spot)
     }
 
-    /// Makes the whole next layer, and shows it to `watch` in parts.
-    pub fn advance(&mut self, watch: &(dyn Fn(&[P::State]) + Sync)) -> Result<(), Limit> {
-        let forecast = if self.expected_growth() < 1.0 { Forecast::Falling } else { Forecast::Rising };
-        let spot = |states: &[_]| {
-            watch(states);
-            None
-        };
-        self.expand(forecast, &spot).map(drop)
+    /// As [`advance_until`](Self::advance_until), where `spot` is not expected to pick any.
+    pub fn advance_unless(&mut self, spot: Spot<P::State>) -> Result<Option<u64>, Limit> {
+        self.expand(if self.expected_growth() < 1.0 { Forecast::Falling } else { Forecast::Rising }, spot)
+    }
+
+    /// Makes the whole next layer.
+    pub fn advance(&mut self) -> Result<(), Limit> {
+        self.advance_unless(&|_| None).map(drop)
     }
 
     fn expand(
@@ -231,9 +231,13 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         spot: Spot<P::State>,
     ) -> Result<Option<u64>, Limit> {
         let (search, children) = (self.search, self.expected_children());
-        let nodes = children.min((self.expected_growth() * self.layer().len() as f64) as u64) as usize;
+        // One jump in the number of moves says little of the next layer.
+        let nodes = (self.expected_growth().min(MOST_FORESEEN_GROWTH) * self.layer().len() as f64) as u64;
+        let nodes = usize::try_from(nodes.min(children)).unwrap_or(usize::MAX);
         self.last_growth = self.growth();
-        let is_shared = self.threads_for(children) > 1 && search.crew() > 1;
+        let is_shared = self.threads_for(children) > 1
+            && (self.is_split() || self.seen[0].can_split())
+            && search.crew() > 1;
         if is_shared && !self.is_split() {
             self.seen = self.seen.remove(0).split(search.crew().min(MOST_SHARDS))?.into();
             self.hands.clear();

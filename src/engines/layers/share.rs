@@ -96,11 +96,12 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         // Each halving of the shards takes room for all the codes again, and dealing for the keys.
         let (shards, key) = (self.bins.len(), I::Set::key_bytes());
         let dealt = size_of::<u64>() * (1 + shards.ilog2() as usize) + key * shards.min(2);
-        let each = size_of::<Child<P::State>>() + size_of::<u32>() + dealt;
+        let each = size_of::<Child<P::State>>() + size_of::<u32>();
         let lists = self.children.capacity() * each + self.lasts.capacity() * size_of::<P::Move>();
-        self.lease.cover(lists + self.owned_bytes())?;
+        // The bins are paid for before they are filled, and again if they took more.
+        self.lease.cover(lists + self.children.capacity() * dealt + self.owned_bytes())?;
         puzzle.beside(|| self.address(puzzle, &rules.identity));
-        self.lease.cover(lists + self.heap_bytes + self.bins.iter().map(Bin::record_bytes).sum::<usize>())
+        self.lease.cover(lists + self.bins.iter().map(Bin::bytes).sum::<usize>() + self.heap_bytes)
     }
 
     #[inline]

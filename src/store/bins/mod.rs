@@ -15,7 +15,7 @@ use super::pages::take_back;
 use super::records::Records;
 use super::{hash, ones};
 
-/// The low bits of a code that pick its shard. A table's tags are the lowest seven, which hardly matter here.
+/// The low bits of a code pick its shard. The highest of them decide, so a table may take its tags from the lowest.
 pub(super) const SHARD_BITS: u32 = 16;
 
 /// Keys that are offered to one shard together.
@@ -59,10 +59,10 @@ impl<K> Bin<K> {
         }
     }
 
-    /// The memory that its records take.
     #[inline]
-    pub fn record_bytes(&self) -> usize {
-        self.records.bytes() + self.spare.1.bytes()
+    pub fn bytes(&self) -> usize {
+        let keys = (self.keys.capacity() + self.spare.0.capacity()) * size_of::<K>();
+        self.codes.capacity() * size_of::<u64>() + keys + self.records.bytes() + self.spare.1.bytes()
     }
 
     /// The positions of the keys that were new, 64 keys at a time.

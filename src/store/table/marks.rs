@@ -1,4 +1,4 @@
-//! A table of words as the index of a list. A word is a *mark*, the high half of a key's hash, above the
+//! A table of words as the index of a list. A word is a *mark*, the top 31 bits of a key's hash, above the
 //! key's position. Different keys may have one mark, so a match must be confirmed in the list.
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u64x8};

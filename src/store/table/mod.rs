@@ -83,7 +83,8 @@ impl<B: Slots> Table<B> {
     /// The size in bytes to grow to for `extra` more entries. Small tables grow fast, as moving costs
     /// more than memory; large ones by a third, in whole huge pages.
     pub fn grown_bytes(&self, extra: usize) -> usize {
-        let needed = ((self.len + extra) * 5).div_ceil(4 * B::COUNT) * size_of::<B>();
+        let buckets = self.len.saturating_add(extra).saturating_mul(5).div_ceil(4 * B::COUNT);
+        let needed = buckets.saturating_mul(size_of::<B>()).min(isize::MAX as usize);
         let bytes = needed.max(match self.bytes() {
             tiny @ ..0x1000 => (tiny * 8).max(4 * size_of::<B>()),
             small @ ..0x2_0000 => small * 4,

@@ -5,6 +5,7 @@ use std::hash::Hash;
 use super::planned::Planned;
 use super::{Forecast, Visited, note_each};
 use crate::search::{Limit, Search};
+use crate::store::bins::deal_whole;
 use crate::store::bucket::Bucket;
 use crate::store::table::Slots;
 use crate::store::{Bin, hash, shard_of};
@@ -20,6 +21,16 @@ impl<'a, K: Hash> InlineSet<'a, K> {
 
 impl<K: Clone + Eq + Hash + Send + Sync> Visited for InlineSet<'_, K> {
     type Key = K;
+
+    #[inline(always)]
+    fn key_bytes() -> usize {
+        size_of::<K>()
+    }
+
+    #[inline(always)]
+    fn deal(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
+        deal_whole(keys, bins);
+    }
 
     #[inline(always)]
     fn prefetch(&self, code: u64) {

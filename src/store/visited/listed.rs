@@ -35,6 +35,11 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
     type Key = K;
 
     #[inline(always)]
+    fn key_bytes() -> usize {
+        size_of::<K>() + Matches::BYTES_EACH
+    }
+
+    #[inline(always)]
     fn deal(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
         L::deal(keys, bins);
     }
@@ -83,20 +88,24 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
         Ok(())
     }
 
+    /// The keys are copied.
+    fn can_split(&self) -> bool {
+        self.index.lease.search().can_spare(self.index.lease.bytes())
+    }
+
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {
-        let Self { list, index: Planned { mut lease, .. }, .. } = self;
-        let (search, len) = (lease.search(), list.len());
+        let search = self.index.lease.search();
         let (mut shards, mut meter) =
             (Vec::from_iter((0..count).map(|_| Self::new(search))), search.rehearsal());
-        shards.iter_mut().try_for_each(|shard| shard.index.reserve(len / count * 9 / 8))?;
-        list.hand_over(&mut lease, |one, at| {
-            let code = one.code(at);
+        shards.iter_mut().try_for_each(|shard| shard.index.reserve(self.list.len() / count * 9 / 8))?;
+        for at in 0..self.list.len() {
+            let code = self.list.code(at);
             let Self { list, index, .. } = &mut shards[shard_of(code, count)];
-            list.push_copy(one, at, &mut index.lease)?;
+            list.push_copy(&self.list, at, &mut index.lease)?;
             index.reserve(1)?;
             index.table.push_position(code);
-            meter.count(1)
-        })?;
+            meter.count(1)?;
+        }
         Ok(shards)
     }
 }

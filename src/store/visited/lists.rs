@@ -19,7 +19,6 @@ pub(crate) trait List<K>: Default + Send + Sync {
 
     fn code(&self, at: usize) -> u64;
 
-    /// The position need not be valid.
     fn prefetch(&self, at: usize);
 
     /// Starts loading what [`prefetch`](Self::prefetch) has led to.
@@ -28,15 +27,6 @@ pub(crate) trait List<K>: Default + Send + Sync {
     fn is_same(&self, at: usize, other: &Self, other_at: usize) -> bool;
 
     fn push_copy(&mut self, other: &Self, at: usize, lease: &mut Lease) -> Result<(), Limit>;
-
-    /// Shows each key to `copy`, by a list and a position there, and frees what it can on the way.
-    fn hand_over(
-        self,
-        _: &mut Lease,
-        mut copy: impl FnMut(&Self, usize) -> Result<(), Limit>,
-    ) -> Result<(), Limit> {
-        (0..self.len()).try_for_each(|at| copy(&self, at))
-    }
 }
 
 impl<K: Clone + Eq + Hash + Send + Sync> List<K> for Vec<K> {
@@ -81,20 +71,6 @@ impl<K: Clone + Eq + Hash + Send + Sync> List<K> for Vec<K> {
         reserve_long(self, 1, lease)?;
         self.push(other[at].clone());
         Ok(())
-    }
-
-    fn hand_over(
-        self,
-        lease: &mut Lease,
-        mut copy: impl FnMut(&Self, usize) -> Result<(), Limit>,
-    ) -> Result<(), Limit> {
-        let mut one = Vec::new();
-        self.into_iter().try_for_each(|key| {
-            lease.remove(heap::estimate(&key));
-            one.clear();
-            one.push(key);
-            copy(&one, 0)
-        })
     }
 }
 

@@ -14,7 +14,6 @@ pub(crate) use keys::KeySet;
 pub(crate) use ranks::RankSet;
 
 use super::Bin;
-use super::bins::deal_whole;
 use crate::search::Limit;
 
 /// How many new keys will come.
@@ -35,14 +34,11 @@ pub(crate) trait Visited: Send + Sync + Sized {
     /// What a key takes on its way into the set, besides its code and what it owns.
     #[inline(always)]
     fn key_bytes() -> usize {
-        size_of::<Self::Key>()
+        0
     }
 
-    /// Fills empty bins, one for each shard. A key's code is its hash, unless the set has a better.
-    #[inline(always)]
-    fn deal(keys: impl Iterator<Item = Self::Key>, bins: &mut [Bin<Self::Key>]) {
-        deal_whole(keys, bins);
-    }
+    /// Fills empty bins, one for each shard.
+    fn deal(keys: impl Iterator<Item = Self::Key>, bins: &mut [Bin<Self::Key>]);
 
     fn prefetch(&self, code: u64);
 
@@ -54,6 +50,11 @@ pub(crate) trait Visited: Send + Sync + Sized {
 
     /// Adds a bin's keys in order, and notes which are new. The thread that made them drops them.
     fn admit(&mut self, bin: &mut Bin<Self::Key>) -> Result<(), Limit>;
+
+    /// Whether the budget allows a [`split`](Self::split).
+    fn can_split(&self) -> bool {
+        true
+    }
 
     /// Shares the contents among `count` shards, by their codes.
     fn split(self, count: usize) -> Result<Vec<Self>, Limit>;
@@ -132,7 +133,7 @@ mod tests {
 
     #[test]
     fn each_kind_of_set_tells_which_keys_are_new() {
-        // At this grain each set begins to prefetch partway through.
+        // At this grain a set of small keys begins to take them in batches partway through.
         let limits = Limits { grain: Some(500), ..Limits::default() };
         let search = Search::new(&limits, 0);
         for shards in [2, 3, 13, 64] {

@@ -41,7 +41,7 @@ impl<'a, B: Slots> Planned<'a, B> {
             Forecast::Falling(extra) => (extra, extra - extra / 5 > table.room()),
             Forecast::AtMost(extra) => (extra, false),
         };
-        *foreseen = table.len() + extra;
+        *foreseen = table.len().saturating_add(extra);
         match is_due && lease.search().can_spare(table.grown_bytes(extra)) {
             true => table.grow(table.grown_bytes(extra), lease),
             false => Ok(()),
