@@ -8,10 +8,12 @@ macro_rules! is_one_of {
     ($key:ty: $($known:ty),*) => { $(typeid::of::<$key>() == TypeId::of::<$known>())||* };
 }
 
-/// Whether it is an integer of 32 or 64 bits.
+/// Whether it is an integer, a pair of integers or an array of bytes, of four to eight bytes in all.
 #[inline(always)]
 pub(super) fn is_word<K>() -> bool {
     is_one_of!(K: u64, i64, usize, isize, u32, i32)
+        || is_one_of!(K: (u32, u32), (i32, i32), (u16, u16), (i16, i16))
+        || is_one_of!(K: [u8; 4], [u8; 5], [u8; 6], [u8; 7], [u8; 8])
 }
 
 /// Whether it is a string, or a list or grid of plain values.

@@ -1,4 +1,4 @@
-//! A table of the positions in a list that holds the keys.
+//! A table of the positions in a list that holds the keys, at four bytes each, for probes that come singly.
 
 use super::{Table, Vacancy};
 use crate::search::{Lease, Limit};

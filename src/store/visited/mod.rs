@@ -140,6 +140,9 @@ mod tests {
             agrees_with_a_hash_set(KeySet::new(&search), |n| n, shards);
             agrees_with_a_hash_set(KeySet::new(&search), |n| n << 49, shards);
             agrees_with_a_hash_set(KeySet::new(&search), |n| -(n as i32), shards);
+            agrees_with_a_hash_set(KeySet::new(&search), |n| (-(n as i32 / 200), -(n as i32 % 200)), shards);
+            agrees_with_a_hash_set(KeySet::new(&search), |n| [n as u8, 0, 0, 0, (n >> 8) as u8], shards);
+            agrees_with_a_hash_set(KeySet::new(&search), |n| n.rotate_right(8).to_le_bytes(), shards);
             agrees_with_a_hash_set(KeySet::new(&search), |n| u128::from(n) << 64, shards);
             agrees_with_a_hash_set(KeySet::new(&search), |n| [n; 5], shards);
             agrees_with_a_hash_set(KeySet::new(&search), |n| n.to_string(), shards);

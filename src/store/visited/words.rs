@@ -1,4 +1,4 @@
-//! A visited set of integer keys. Each is mixed, one to one, into a word that serves as its hash too.
+//! A visited set of keys that fit a word. Each is mixed, one to one, into a word that serves as its hash too.
 
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
@@ -17,24 +17,26 @@ pub(crate) struct WordSet<'a, K> {
     keys: PhantomData<K>,
 }
 
-/// An integer shows a hasher its bytes.
+/// The last eight bytes that a key shows a hasher. They hold all of it; an array first shows its length.
 #[inline(always)]
 fn word_of(key: &impl Hash) -> u64 {
-    struct Word([u8; 8]);
+    struct Word(u64);
 
     impl Hasher for Word {
         #[inline(always)]
         fn write(&mut self, bytes: &[u8]) {
-            self.0[..bytes.len()].copy_from_slice(bytes);
+            let mut padded = [0; 8];
+            padded[..bytes.len()].copy_from_slice(bytes);
+            self.0 = self.0.unbounded_shl(8 * bytes.len() as u32) | u64::from_le_bytes(padded);
         }
 
         #[inline(always)]
         fn finish(&self) -> u64 {
-            u64::from_le_bytes(self.0)
+            self.0
         }
     }
 
-    let mut word = Word([0; 8]);
+    let mut word = Word(0);
     key.hash(&mut word);
     word.finish()
 }
