@@ -1,4 +1,4 @@
-//! Additive pattern databases with reflection, built once the search has cost more than they do.
+//! Additive pattern databases with reflection, built once the search is about to cost more than they do.
 //!
 //! The tiles are split into groups. A group's table holds the fewest moves *of its own tiles* that
 //! bring them home, so the groups' values add up. A square board mirrored in its diagonal is as far
@@ -6,7 +6,8 @@
 
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock, TryLockError};
+use std::time::Duration;
 
 use statewalk::{Moves, PatternDatabase, Puzzle, Rank, Search};
 
@@ -15,43 +16,42 @@ use super::{Cells, Goal, Shape, Slide, TABLE};
 /// The bits of a table's index, for the small tables and the large.
 const INDEX_BITS: [u32; 2] = [20, 25];
 /// Building a table costs about this many search nodes for each state of its abstraction.
-const NODES_PER_STATE: u64 = 2;
+const NODES_PER_STATE: u64 = 4;
 /// On a small board, sweeping the unused indices costs more.
-const INDICES_PER_NODE: u64 = 4;
+const INDICES_PER_NODE: u64 = 2;
+/// A pass takes about six times the nodes of the one before, or half as many if it is the last.
+const NEXT_PASS: u64 = 3;
 const MOST_GROUPS: usize = 6;
 
 #[derive(Debug)]
-pub(super) struct Patterns<C> {
-    tiers: [Tables<C>; 2],
-    nodes_searched: AtomicU64,
-}
+pub(super) struct Patterns<C>([Tables<C>; 2]);
 
 impl<C: Cells> Patterns<C> {
     pub fn new(shape: &Shape) -> Self {
-        Self {
-            tiers: INDEX_BITS.map(|bits| Tables::new(shape, (bits / C::BITS) as usize)),
-            nodes_searched: AtomicU64::new(0),
-        }
+        Self(INDEX_BITS.map(|bits| Tables::new(shape, (bits / C::BITS) as usize)))
     }
 
     pub fn best(&self) -> Option<&Tables<C>> {
-        self.tiers.iter().rev().find(|tables| tables.groups.iter().all(|group| group.table.get().is_some()))
+        self.0.iter().rev().find(|tables| tables.is_built())
     }
 
-    /// Not knowing how much work is to come, it builds when the work so far equals the price. Then
-    /// the total is never more than twice what foresight would give.
+    /// Not knowing how much work is to come, it builds the next tier when the work done without it, and the
+    /// coming pass, equal its price. Then the total is about twice what foresight would give, at most.
     pub fn build_if_repaid(&self, shape: &Shape, nodes: u64, search: &Search) {
-        let searched = self.nodes_searched.fetch_add(nodes, Relaxed) + nodes;
-        for tables in &self.tiers {
-            let price = |group: &Group| {
-                let states: u64 =
-                    (0..=group.tiles.len()).map(|placed| (shape.cells() - placed) as u64).product();
-                let indices = 1 << ((group.tiles.len() as u32 + 1) * C::BITS);
-                (NODES_PER_STATE * states).max(indices / INDICES_PER_NODE)
-            };
-            if searched > tables.groups.iter().map(price).sum::<u64>() + (1 << 16) {
-                tables.groups.iter().for_each(|group| group.build::<C>(shape, search));
-            }
+        let Some(Tables { groups, nodes_without, .. }) = self.0.iter().find(|tables| !tables.is_built())
+        else {
+            return;
+        };
+        let (spent, coming) = (nodes_without.fetch_add(nodes, Relaxed) + nodes, NEXT_PASS * nodes);
+        if spent + coming <= groups.iter().map(|group| group.price).sum::<u64>() + (1 << 16) {
+            return;
+        }
+        groups.iter().for_each(|group| group.build::<C>(shape, search));
+        // Waiting for another search to finish a table is cheaper than a long pass without it.
+        while groups.iter().any(|group| group.is_being_built() && coming > group.price / 4)
+            && search.check().is_ok()
+        {
+            std::thread::sleep(Duration::from_millis(1));
         }
     }
 }
@@ -59,12 +59,25 @@ impl<C: Cells> Patterns<C> {
 #[derive(Debug)]
 struct Group {
     tiles: Vec<u8>,
+    /// The search nodes that take as long as building its table.
+    price: u64,
     table: OnceLock<PatternDatabase>,
-    /// Searches that find it taken go on to the next group, or back to their work.
+    /// Searches that find it taken go on to the next group.
     builder: Mutex<()>,
 }
 
 impl Group {
+    fn new<C: Cells>(shape: &Shape, tiles: &[u8]) -> Self {
+        let states: u64 = (0..=tiles.len()).map(|placed| (shape.cells() - placed) as u64).product();
+        let indices = 1 << ((tiles.len() as u32 + 1) * C::BITS);
+        let price = (NODES_PER_STATE * states).max(indices / INDICES_PER_NODE);
+        Self { tiles: tiles.to_vec(), price, table: OnceLock::new(), builder: Mutex::new(()) }
+    }
+
+    fn is_being_built(&self) -> bool {
+        matches!(self.builder.try_lock(), Err(TryLockError::WouldBlock))
+    }
+
     fn build<C: Cells>(&self, shape: &Shape, search: &Search) {
         let Some(_building) = self.builder.try_lock().ok().filter(|_| self.table.get().is_none()) else {
             return;
@@ -97,6 +110,8 @@ struct Slot {
 pub(super) struct Tables<C> {
     groups: Vec<Group>,
     group_len: u8,
+    /// Those searched while this was the next tier to build.
+    nodes_without: AtomicU64,
     /// For the board and for its mirror image: each tile's slot, and what each cell becomes.
     views: [([Slot; TABLE], [u8; TABLE]); 2],
     cells: PhantomData<C>,
@@ -142,11 +157,14 @@ impl<C: Cells> Tables<C> {
                     Slot { at: at as u8, group: (at / group_len) as u8 };
             }
         }
-        let group =
-            |tiles: &[u8]| Group { tiles: tiles.to_vec(), table: OnceLock::new(), builder: Mutex::new(()) };
-        let groups: Vec<_> = order.chunks(group_len).map(group).collect();
+        let groups: Vec<_> = order.chunks(group_len).map(|tiles| Group::new::<C>(shape, tiles)).collect();
         debug_assert!(groups.len() <= MOST_GROUPS);
-        Self { groups, group_len: group_len as u8, views, cells: PhantomData }
+        let nodes_without = AtomicU64::new(0);
+        Self { groups, group_len: group_len as u8, nodes_without, views, cells: PhantomData }
+    }
+
+    fn is_built(&self) -> bool {
+        self.groups.iter().all(|group| group.table.get().is_some())
     }
 
     /// A group's value, in its own byte.

@@ -138,8 +138,9 @@ impl<'a> Search<'a> {
         self.limits.time.is_some() || self.limits.cancel.is_some() || self.limits.progress.is_some()
     }
 
-    /// Tests the limits on nodes and time and the cancellation flag, and reports progress.
-    pub(crate) fn check(&self) -> Result<Stats, Limit> {
+    /// Tests the limits on nodes and time and the cancellation flag, and reports progress. A
+    /// [`Meter`] does so as it counts; call this while waiting for something else.
+    pub fn check(&self) -> Result<Stats, Limit> {
         let (stats, limits) = (self.stats(), self.limits);
         let met = if limits.cancel.is_some_and(|cancel| cancel.is_cancelled()) {
             Some(Limit::Cancelled)
