@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use statewalk::engines::Iddfs;
 use statewalk::level::{Dice, Level};
 use statewalk::puzzles::tiles::{self, Goal, TilesFormat};
-use statewalk::{Bound, Puzzle, Solver};
+use statewalk::{Bound, Engine, Objective, Outcome, Puzzle, Search, Solution, Solver, Unsupported};
 
 use crate::compare::{census, first_answer, move_by_move, move_counts, read, scrambled, walks};
 use crate::reference::tiles::Tiles;
@@ -103,4 +103,46 @@ fn pattern_databases_lie_between_manhattan_distance_and_the_truth() {
         }
         assert!(gain > 0, "no table was built for {rows}x{columns}");
     }
+}
+
+/// It searches nothing, and tells the puzzle of a pass of so many nodes.
+struct Pass(u64);
+
+impl<P: Puzzle> Engine<P> for Pass {
+    fn name(&self) -> &'static str {
+        "pass"
+    }
+
+    fn solve(
+        &self,
+        puzzle: &P,
+        _: &[P::State],
+        _: Objective,
+        search: &Search,
+    ) -> Result<Outcome<Solution<P>>, Unsupported> {
+        puzzle.improve_bound(self.0, search);
+        Ok(Outcome::Unsolvable)
+    }
+}
+
+const LONG_PASS: Pass = Pass(1 << 40);
+
+#[test]
+fn work_that_repaid_the_small_tables_does_not_pay_for_the_large_ones() {
+    let puzzle = tiles::Tiles::<u64>::new(3, 3, Goal::BlankLast).unwrap();
+    let builds = |pass| {
+        Solver::new(&puzzle, puzzle.goals().unwrap()[0]).engine(pass).solve().unwrap().stats.generated > 1
+    };
+    assert_eq!([LONG_PASS, Pass(1), LONG_PASS, LONG_PASS].map(builds), [true, false, true, false]);
+}
+
+#[test]
+fn a_long_pass_waits_for_the_tables_that_other_searches_are_building() {
+    let Level { puzzle, start } = read(&TilesFormat::<u64>::default(), "8 6 7 2 5 4 3 0 1");
+    let manhattan = estimate(&puzzle, &start);
+    let search = || {
+        Solver::new(&puzzle, start).engine(LONG_PASS).threads(1).solve().unwrap();
+        assert!(estimate(&puzzle, &start) > manhattan);
+    };
+    std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(search)));
 }
