@@ -54,8 +54,11 @@ fn explore<P: Puzzle>(
 ) -> Result<Option<Option<Solution<P>>>, Limit> {
     let reach = Reach::in_moves(puzzle, starts, search);
     let (is_assumed, is_refuted) = (identity.records_states(), AtomicBool::new(false));
+    // States that should have merged cost only nodes. Each state that passes has a key of its own, so at most
+    // `stride` are kept for each key. Under a limit on nodes or depth, even those could change the outcome.
+    let stride = if search.limits_nodes_or_depth() { 1 } else { 16 };
     let refutation = |states: &[P::State]| {
-        (is_assumed && !ByKey::may_assume(puzzle, states)).then(|| {
+        (is_assumed && !ByKey::may_assume(puzzle, states.iter().step_by(stride))).then(|| {
             is_refuted.store(true, Relaxed);
             0
         })

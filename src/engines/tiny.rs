@@ -23,7 +23,7 @@ pub(super) fn solve<P: Puzzle>(
     starts: &[P::State],
     search: &Search,
 ) -> Result<Option<Option<Solution<P>>>, Limit> {
-    let is_free = search.max_depth().is_none() && search.max_nodes().is_none();
+    let is_free = !search.limits_nodes_or_depth();
     match starts {
         [start] if is_free && size_of::<Node<P>>() <= 256 && search.grain() > ROOM => {
             explore(puzzle, start, search)

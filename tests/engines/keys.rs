@@ -101,18 +101,22 @@ fn a_key_that_begins_as_a_copy_of_its_state_may_merge_states_later() {
     const LAST: u32 = Torus::SIDE - 1;
     for late in [0, 1, 10, LAST, Torus::SIDE] {
         for Pace { threads, grain } in STRETCHED.into_iter().chain([PACES[0]]) {
-            let outcome = |goal| {
+            let outcome = |goal, is_limited| {
                 let torus = Torus { late, goal };
+                let solver = Solver::new(&torus, vec![0; 3]).engine(Bfs);
                 // At this depth every key has been met, though the states have no end.
-                let solver = Solver::new(&torus, vec![0; 3]).engine(Bfs).max_depth(2 * u64::from(LAST) + 1);
+                let solver = if is_limited { solver.max_depth(2 * u64::from(LAST) + 1) } else { solver };
                 match solver.threads(threads).grain(grain).solve().unwrap().outcome {
                     Outcome::Solved(solution) => Some(solution.moves().to_vec()),
                     Outcome::Unsolvable => None,
                     stopped => panic!("{stopped:?} from row {late}"),
                 }
             };
-            assert_eq!(outcome([LAST, 7]), Some([vec![0; LAST as usize], vec![1; 7]].concat()));
-            assert_eq!(outcome([Torus::SIDE; 2]), None);
+            for is_limited in [true, false] {
+                let first = [vec![0; LAST as usize], vec![1; 7]].concat();
+                assert_eq!(outcome([LAST, 7], is_limited), Some(first));
+                assert_eq!(outcome([Torus::SIDE; 2], is_limited), None);
+            }
         }
     }
 }

@@ -68,9 +68,12 @@ impl ByKey {
 
     /// Whether [`Assumed`](Self::Assumed) is of use, and true of these states.
     #[inline]
-    pub fn may_assume<P: Puzzle>(puzzle: &P, states: &[P::State]) -> bool {
+    pub fn may_assume<'s, P: Puzzle<State: 's>>(
+        puzzle: &P,
+        states: impl IntoIterator<Item = &'s P::State>,
+    ) -> bool {
         Self::are_records::<P>()
-            && states.iter().all(|state| hash(&puzzle.canonical_key(state)) == hash(state))
+            && states.into_iter().all(|state| hash(&puzzle.canonical_key(state)) == hash(state))
     }
 }
 
