@@ -144,7 +144,7 @@ impl<'a> Search<'a> {
     }
 
     /// Tests the limits on nodes and time and the cancellation flag, and reports progress. A
-    /// [`Meter`] does so as it counts; call this while waiting for something else.
+    /// [`Meter`](super::Meter) does so as it counts; call this while waiting for something else.
     pub fn check(&self) -> Result<Stats, Limit> {
         let (stats, limits) = (self.stats(), self.limits);
         let met = if limits.cancel.is_some_and(|cancel| cancel.is_cancelled()) {
