@@ -1,6 +1,6 @@
-//! Prints statewalk's time and peak memory beside its peers', as a Markdown table.
+//! Prints statewalk's time and peak memory beside its peers', or on more and more threads, as a Markdown table.
 //!
-//! `cargo bench --bench table [-- WORD...]`. Each measurement has a process of its own, so that it
+//! `cargo bench --bench table [-- [--scaling] WORD...]`. Each measurement has a process of its own, so that it
 //! has its own peak and starts with cold memory.
 
 mod races;
@@ -24,45 +24,50 @@ struct Measurement {
 }
 
 fn main() {
-    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let races = races::all();
-    if let [flag, race, runner, input] = &arguments[..]
-        && flag == "--measure"
+    let (flags, words): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with("--"));
+    let has = |flag: &str| flags.iter().any(|given| given == flag);
+    let races = races::all(has("--scaling"));
+    if let [race, runner, input] = &words[..]
+        && has("--measure")
     {
         let race = races.iter().find(|known| known.name == *race).expect("the race is known");
-        let runner = race.runners.iter().find(|known| known.name == runner).expect("the runner is known");
+        let runner = race.runners.iter().find(|known| known.name == *runner).expect("the runner is known");
         return measure(&(runner.ready)(input.parse().expect("the input is a number")));
     }
-    println!("| Work | pathfinding | 1 thread | 2 threads | stateright |\n|---|---|---|---|---|");
+    let widest = races.iter().max_by_key(|race| race.runners.len()).expect("there is a race");
+    let columns: Vec<_> = widest.runners.iter().map(|runner| &runner.name[..]).collect();
+    println!("| Work | {} |\n|---|{}", columns.join(" | "), "---|".repeat(columns.len()));
     for race in &races {
-        if arguments.is_empty() || arguments.iter().any(|word| format!("{}/", race.name).contains(word)) {
-            println!("| {} | {} |", race.name, cells(race).join(" | "));
+        if words.is_empty() || words.iter().any(|word| format!("{}/", race.name).contains(word)) {
+            println!("| {} | {} |", race.name, cells(race, columns.len(), &flags).join(" | "));
         }
     }
 }
 
-fn cells(race: &Race) -> [String; 4] {
+fn cells(race: &Race, columns: usize, flags: &[String]) -> Vec<String> {
     let (input, rounds) = ((race.input)().to_string(), if race.is_long { ROUNDS } else { 2 * ROUNDS - 1 });
     let mut samples = vec![Vec::new(); race.runners.len()];
     for _ in 0..rounds {
         for (runner, samples) in race.runners.iter().zip(&mut samples) {
-            samples.push(in_own_process(["--measure", &race.name, runner.name, &input]));
+            samples.push(in_own_process(flags, ["--measure", &race.name, &runner.name, &input]));
         }
     }
     samples.iter_mut().for_each(|samples| samples.sort_by_key(|sample| sample.time));
     let peer = samples[0][rounds / 2];
-    std::array::from_fn(|column| {
+    let cell = |column: usize| {
         let Some(samples) = samples.get(column) else { return String::new() };
         let Measurement { time, peak_kib, answer } = samples[rounds / 2];
         assert!([0, peer.answer].contains(&answer), "{}: {answer} against {}", race.name, peer.answer);
         let ratio = format!(" ({:.1}x)", peer.time.div_duration_f64(time));
         format!("{time:.2?}{}, {} MiB", if column == 0 { "" } else { &ratio }, peak_kib.div_ceil(1024))
-    })
+    };
+    (0..columns).map(cell).collect()
 }
 
-fn in_own_process(arguments: [&str; 4]) -> Measurement {
+fn in_own_process(flags: &[String], arguments: [&str; 4]) -> Measurement {
     let mut command = Command::new(std::env::current_exe().expect("the benchmark has a path"));
-    let output = command.args(arguments).stderr(Stdio::inherit()).output().expect("it can run itself");
+    let output =
+        command.args(flags).args(arguments).stderr(Stdio::inherit()).output().expect("it can run itself");
     let report = String::from_utf8_lossy(&output.stdout);
     let numbers: Vec<_> = report.split_whitespace().filter_map(|word| word.parse().ok()).collect();
     let [nanoseconds, peak_kib, answer] = numbers[..] else { panic!("{arguments:?} failed") };

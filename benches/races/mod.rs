@@ -3,13 +3,14 @@
 mod informed;
 mod plain;
 mod rules;
+mod scaling;
 
 /// One piece of work, and those who do it.
 pub struct Race {
     pub name: String,
     /// Makes the input, which is one word so that another process can be given it. It is not timed.
     pub input: Box<dyn Fn() -> u64>,
-    /// The first is the peer that the others are compared with.
+    /// The first is the one that the others are compared with.
     pub runners: Vec<Runner>,
     /// Whether it takes too long to be sampled many times.
     pub is_long: bool,
@@ -19,14 +20,14 @@ pub struct Race {
 pub type Run = Box<dyn Fn() -> Option<u64>>;
 
 pub struct Runner {
-    pub name: &'static str,
+    pub name: String,
     /// Builds the puzzle from the race's input, and nothing of the search.
     pub ready: Box<dyn Fn(u64) -> Run>,
 }
 
 impl Runner {
     fn new<T: 'static>(
-        name: &'static str,
+        name: &str,
         puzzle: fn(u64) -> T,
         run: impl Fn(&T) -> Option<u64> + Copy + 'static,
     ) -> Self {
@@ -34,10 +35,20 @@ impl Runner {
             let puzzle = puzzle(input);
             Box::new(move || run(std::hint::black_box(&puzzle))) as Run
         };
-        Self { name, ready: Box::new(ready) }
+        Self { name: name.into(), ready: Box::new(ready) }
+    }
+
+    fn on_threads<T: 'static>(
+        threads: usize,
+        puzzle: fn(u64) -> T,
+        run: impl Fn(&T, usize) -> Option<u64> + Copy + 'static,
+    ) -> Self {
+        let name = format!("{threads} thread{}", if threads == 1 { "" } else { "s" });
+        Self::new(&name, puzzle, move |puzzle| run(puzzle, threads))
     }
 }
 
-pub fn all() -> Vec<Race> {
-    plain::races().into_iter().chain(informed::races()).collect()
+/// The races against peers, or else those of a search against itself on more threads.
+pub fn all(is_scaling: bool) -> Vec<Race> {
+    if is_scaling { scaling::races() } else { plain::races().into_iter().chain(informed::races()).collect() }
 }

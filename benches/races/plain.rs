@@ -10,7 +10,7 @@ use statewalk::{Engine, Puzzle, Solver, from_fn};
 use super::rules::{Hanoi, Pancakes, Plain, Rules, StructKey, Tiles, VecKey};
 use super::{Race, Runner};
 
-const MILLION: usize = 1_000_000;
+pub const MILLION: usize = 1_000_000;
 
 pub fn races() -> Vec<Race> {
     let mut races = Vec::new();
@@ -33,7 +33,7 @@ pub fn races() -> Vec<Race> {
 }
 
 /// The last of the first `count` states in breadth-first order, packed.
-fn last_met<R: Rules>(count: usize) -> u64 {
+pub fn last_met<R: Rules>(count: usize) -> u64 {
     let (mut met, mut seen, mut parent) = (vec![R::START], HashSet::from([R::START]), 0);
     while met.len() < count {
         let children = R::successors(&R::unpack(met[parent])).map(|child| R::pack(&child));
@@ -52,7 +52,7 @@ fn race<R: Rules>(engine: &str, states: usize, runners: Vec<Runner>) -> Race {
     }
 }
 
-fn plain<R: Rules>(goal: u64) -> Plain<R> {
+pub fn plain<R: Rules>(goal: u64) -> Plain<R> {
     Plain { goal: R::unpack(goal) }
 }
 
@@ -60,15 +60,14 @@ fn moves_in<S>(path: Option<Vec<S>>) -> Option<u64> {
     Some(path.expect("there is a solution").len() as u64 - 1)
 }
 
-fn solve<P: Puzzle>(puzzle: &P, start: P::State, engine: impl Engine<P>, threads: usize) -> Option<u64> {
+pub fn solve<P: Puzzle>(puzzle: &P, start: P::State, engine: impl Engine<P>, threads: usize) -> Option<u64> {
     let report =
         Solver::new(puzzle, start).engine(engine).threads(threads).solve().expect("the engine applies");
     Some(report.outcome.solved().expect("there is a solution").moves().len() as u64)
 }
 
 fn ours<R: Rules>(run: impl Fn(&Plain<R>, usize) -> Option<u64> + Copy + 'static) -> [Runner; 2] {
-    [("1 thread", 1), ("2 threads", 2)]
-        .map(|(name, threads)| Runner::new(name, plain::<R>, move |puzzle| run(puzzle, threads)))
+    [1, 2].map(|threads| Runner::on_threads(threads, plain::<R>, run))
 }
 
 fn breadth_first<R: Rules>(states: usize) -> Race {
@@ -100,12 +99,14 @@ fn from_both_ends<R: Rules<State = u64>>(scramble: usize) -> Race {
     let mut runners = vec![Runner::new("pathfinding", plain::<R>, |puzzle| {
         moves_in(bfs_bidirectional(&R::START, &puzzle.goal, R::successors, R::successors))
     })];
-    runners.extend(ours::<R>(|&Plain { goal }, threads| {
-        let puzzle = from_fn(R::successors, |&state| state == goal).reversible([goal]);
-        solve(&puzzle, R::START, Bidirectional, threads)
-    }));
+    runners.extend(ours::<R>(meet_halfway));
     let input = Box::new(move || scrambled::<R>(scramble, 1));
     Race { name: format!("bidirectional/{}", R::NAME), input, runners, is_long: true }
+}
+
+pub fn meet_halfway<R: Rules<State = u64>>(&Plain { goal }: &Plain<R>, threads: usize) -> Option<u64> {
+    let puzzle = from_fn(R::successors, |&state| state == goal).reversible([goal]);
+    solve(&puzzle, R::START, Bidirectional, threads)
 }
 
 /// The end of a seeded random walk from the start.
