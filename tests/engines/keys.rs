@@ -19,7 +19,9 @@ fn answers<S: Clone + Eq + Hash + Debug + Send + Sync>(
 ) -> (Vec<u64>, usize, Vec<u64>) {
     const LEN: u64 = 3_000;
     let mut rng = Rng::with_seed(seed);
-    let (mirrors, goal) = ([(); 3].map(|()| rng.u64(LEN..2 * LEN)), rng.u64(..LEN));
+    // Mirrors that lie close together make many narrow layers, of which a census forgets the old.
+    let mirrors = if seed < 3 { [(); 3].map(|()| rng.u64(LEN..2 * LEN)) } else { [LEN, LEN + 1, LEN + 55] };
+    let goal = rng.u64(..LEN);
     let moves = |at: &S| {
         let at = number(at);
         mirrors.map(|mirror| (mirror - at) % LEN).into_iter().chain([at ^ 1]).map(state)

@@ -98,12 +98,8 @@ fn count_hashed<P: Puzzle>(
         // every duplicate. Rebuilding the set from them pays once it is several times their size.
         let (len, held) = (layers.layer().len() as u64, layers.nodes() - forgotten);
         if puzzle.is_reversible() && held > 6 * len && held > 16 * search.grain() as u64 {
-            let mut lease = search.lease();
-            lease.set(layers.layer().bytes())?;
-            let previous: Vec<_> = layers.layer().states().cloned().collect();
             forgotten = layers.nodes() - len;
-            layers.advance()?;
-            layers.forget_all_but(&previous)?;
+            layers.advance_and_forget()?;
         } else {
             layers.advance()?;
         }

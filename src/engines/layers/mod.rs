@@ -4,6 +4,7 @@
 //! first shortest one. That is also what makes move pruning sound together with duplicate detection.
 
 mod crew;
+mod forget;
 mod identity;
 mod ledger;
 mod scout;
@@ -305,19 +306,6 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let shard = |code| &self.seen[shard_of(code, self.seen.len())];
         fetched(&bin.codes, |&code| shard(code).prefetch(code))
             .position(|(at, &code)| shard(code).contains(&bin, at))
-    }
-
-    /// Forgets all states but those of the newest layer and of `previous`.
-    pub fn forget_all_but(&mut self, previous: &[P::State]) -> Result<(), Limit> {
-        self.seen = SmallVec::from_buf([self.rules.identity.empty_set(self.search)?]);
-        self.hands.clear();
-        self.seen[0].expect(Forecast::Rising(previous.len() + self.found.layer.len()))?;
-        let kept = self.found.layer.runs(0..self.layer().len()).map(|run| run.states).chain([previous]);
-        for states in kept.flat_map(|states| states.chunks(self.search.grain().div_ceil(16))) {
-            self.meter.count(states.len() as u64)?;
-            self.seen[0].admit(&mut self.rules.identity.bin_of(self.rules.walk.puzzle, states))?;
-        }
-        Ok(())
     }
 
     /// The first shortest path to a node.

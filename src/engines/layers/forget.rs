@@ -1,0 +1,74 @@
+//! Replaces the visited set by one of the last two layers, on as many threads as it has shards.
+
+use smallvec::SmallVec;
+
+use super::{Identity, Layers};
+use crate::hints::{Bound, Pruning};
+use crate::puzzle::Puzzle;
+use crate::search::Limit;
+use crate::store::{Bin, Forecast, Layer, Visited};
+
+/// The slices of a layer that one thread deals before the shards take their bins.
+const SLICES_EACH: usize = 8;
+/// A key is held twice while it is dealt, in lists that may be half empty.
+const ROOM_TO_DEAL: usize = 4;
+
+impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B, R, I> {
+    /// Makes the whole next layer, and forgets all states but its own and those of the layer before.
+    pub fn advance_and_forget(&mut self) -> Result<(), Limit> {
+        let empty = self.seen.iter().map(|_| self.rules.identity.empty_set(self.search));
+        let mut shards = empty.collect::<Result<SmallVec<_>, _>>()?;
+        let advanced = self.add_layer_to(&mut shards).and_then(|()| self.advance());
+        let forgotten = std::mem::take(&mut self.seen);
+        let was_split_meanwhile = forgotten.len() != shards.len();
+        self.dispose(Layer::default(), forgotten);
+        if was_split_meanwhile {
+            self.hands.clear();
+        }
+        let ended = advanced.and_then(|()| self.add_layer_to(&mut shards));
+        self.seen = shards;
+        ended
+    }
+
+    fn add_layer_to(&self, shards: &mut [I::Set<'a>]) -> Result<(), Limit> {
+        let (search, layer, count) = (self.search, self.layer(), shards.len());
+        // A wave is a small part of the layer, and is over within the meter's period.
+        let each = (layer.len() / (8 * count) + 64).min(self.meter.grain() as usize);
+        let mut lease = search.lease();
+        let state_bytes = layer.bytes() / layer.len().max(1);
+        lease.set(ROOM_TO_DEAL * (count * each).min(layer.len()) * (state_bytes + size_of::<u64>()))?;
+        let runs = layer.runs(0..layer.len());
+        let slices: Vec<_> = runs.flat_map(|run| run.states.chunks(each.div_ceil(SLICES_EACH))).collect();
+        let mut add_all = || {
+            search.for_each(shards, &|shard| shard.expect(Forecast::Rising(layer.len() / count)))?;
+            let mut bins: Vec<Vec<_>> =
+                (0..count).map(|_| (0..count).map(|_| Bin::default()).collect()).collect();
+            slices.chunks(count * SLICES_EACH).try_for_each(|wave| self.add_wave(wave, &mut bins, shards))
+        };
+        if count > 1 { search.among_threads(add_all) } else { add_all() }
+    }
+
+    /// `bins` has a row for each thread that deals, and a column for each shard.
+    fn add_wave(
+        &self,
+        wave: &[&[P::State]],
+        bins: &mut [Vec<Bin<I::Key>>],
+        shards: &mut [I::Set<'a>],
+    ) -> Result<(), Limit> {
+        let mut rows: Vec<_> = wave.chunks(SLICES_EACH).zip(bins).collect();
+        self.search.for_each(&mut rows, &|(slices, bins)| {
+            let is_shared = bins.len() > 1;
+            bins.iter_mut().for_each(|bin| bin.clear(is_shared, |_| ()));
+            self.rules.identity.deal(self.rules.walk.puzzle, slices.iter().copied().flatten(), || (), bins);
+            Ok(())
+        })?;
+        let mut columns: Vec<_> = shards.iter_mut().map(|shard| (shard, Vec::new())).collect();
+        for (_, row) in rows {
+            columns.iter_mut().zip(row).for_each(|((_, column), bin)| column.push(bin));
+        }
+        self.search.for_each(&mut columns, &|(shard, bins)| {
+            bins.iter_mut().try_for_each(|bin| shard.admit(bin))?;
+            self.search.check().map(drop)
+        })
+    }
+}
