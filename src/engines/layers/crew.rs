@@ -17,7 +17,7 @@ use super::share::Tally;
 use super::{Halt, Hand, Identity, Layers, Rules, Spot};
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::Puzzle;
-use crate::search::{Limit, Meter, Search};
+use crate::search::{Limit, Meter, Search, available_cores};
 use crate::store::{Bin, Layer, Piece, Segment, Visited};
 
 const SHARES_EACH: usize = 3;
@@ -165,7 +165,9 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
     /// Does first what other workers may be waiting for.
     fn work(&self, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
         let (mut meter, mut awaited) = (self.search.meter(), None);
-        let mut patience = Patience::up_to(Duration::from_nanos(10 * self.load));
+        let has_own_core = self.post.len() <= available_cores();
+        let mut patience =
+            Patience::up_to(Duration::from_nanos(if has_own_core { 10 * self.load } else { 0 }));
         while worker.turn < self.len() || worker.claims.iter().any(Option::is_some) {
             for letter in awaited.take().into_iter().chain(worker.inbox.try_iter()) {
                 match letter {
