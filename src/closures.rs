@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use crate::hints::{Absent, Bound, Rank};
+use crate::hints::{Bound, Rank};
 use crate::puzzle::{Moves, Puzzle, Successors};
 
 /// A puzzle from a successor function and a goal test. Every move costs one.
@@ -50,7 +50,7 @@ where
 }
 
 /// The puzzle that [`from_fn`] and [`from_weighted_fn`] make.
-pub struct FnPuzzle<S, E, G, B = Absent, R = Absent> {
+pub struct FnPuzzle<S, E, G, B = !, R = !> {
     edges: E,
     is_goal: G,
     bound: Option<B>,
@@ -136,9 +136,9 @@ pub trait Estimates<S>: Sync {
     fn as_bound<P: Puzzle<State = S>>(&self) -> Option<impl Bound<P>>;
 }
 
-impl<S> Estimates<S> for Absent {
+impl<S> Estimates<S> for ! {
     fn as_bound<P: Puzzle<State = S>>(&self) -> Option<impl Bound<P>> {
-        None::<Absent>
+        None::<!>
     }
 }
 
@@ -155,9 +155,9 @@ pub trait Numbers<S>: Sync {
     fn as_rank<P: Puzzle<State = S>>(&self) -> Option<impl Rank<P>>;
 }
 
-impl<S> Numbers<S> for Absent {
+impl<S> Numbers<S> for ! {
     fn as_rank<P: Puzzle<State = S>>(&self) -> Option<impl Rank<P>> {
-        None::<Absent>
+        None::<!>
     }
 }
 

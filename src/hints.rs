@@ -130,17 +130,13 @@ pub trait Rank<P: Puzzle>: Send + Sync {
     }
 }
 
-/// The type of a hint that a puzzle does not have, as in `None::<Absent>`. It has no values, so the
-/// code that would use the hint compiles to nothing.
-#[derive(Clone, Copy, Debug)]
-pub enum Absent {}
-
 /// Whether a hint's type shows at compile time that it is never there.
 pub(crate) const fn is_absent<Hint>() -> bool {
     size_of::<Option<Hint>>() == 0
 }
 
-impl<P: Puzzle> Bound<P> for Absent {
+/// A hint that a puzzle lacks is `None::<!>`, so the code that would use it compiles to nothing.
+impl<P: Puzzle> Bound<P> for ! {
     type Memo = ();
 
     fn memo(&self, _: &P::State) {}
@@ -150,13 +146,13 @@ impl<P: Puzzle> Bound<P> for Absent {
     }
 }
 
-impl<P: Puzzle> Pruning<P> for Absent {
+impl<P: Puzzle> Pruning<P> for ! {
     fn allows(&self, _: &P::State, _: Option<&P::Move>, _: &P::Move) -> bool {
         match *self {}
     }
 }
 
-impl<P: Puzzle> Rank<P> for Absent {
+impl<P: Puzzle> Rank<P> for ! {
     fn size(&self) -> u64 {
         match *self {}
     }

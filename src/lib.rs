@@ -61,7 +61,7 @@ pub use closures::{FnPuzzle, Step, from_fn, from_weighted_fn};
 pub use engines::census::Census;
 pub use engines::distances::Distances;
 pub use engines::pattern_database::PatternDatabase;
-pub use hints::{Absent, Bound, DEAD, Pruning, Rank};
+pub use hints::{Bound, DEAD, Pruning, Rank};
 pub use permutation::Permutations;
 pub use puzzle::{Moves, Puzzle, Successors};
 pub use search::{

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use crate::hints::{Absent, Bound, Pruning, Rank};
+use crate::hints::{Bound, Pruning, Rank};
 use crate::search::{Engine, Search};
 
 /// The rules of a puzzle.
@@ -101,17 +101,17 @@ pub trait Puzzle: Sync + Sized {
 
     /// A lower bound on the moves to a goal: a closure `|state: &State| -> u64`, or a [`Bound`].
     fn bound(&self) -> Option<impl Bound<Self>> {
-        None::<Absent>
+        None::<!>
     }
 
     /// A lower bound on the cost of reaching a goal, under the law of [`Bound`].
     fn cost_bound(&self) -> Option<impl Bound<Self>> {
-        None::<Absent>
+        None::<!>
     }
 
     /// Moves that need not be tried: a closure `|state, last, next| -> bool`, or a [`Pruning`].
     fn pruning(&self) -> Option<impl Pruning<Self>> {
-        None::<Absent>
+        None::<!>
     }
 
     /// A length past which searching from `start` is pointless.
@@ -123,7 +123,7 @@ pub trait Puzzle: Sync + Sized {
 
     /// A dense numbering of the keys, so that a bit can stand for a visited state.
     fn rank(&self) -> Option<impl Rank<Self>> {
-        None::<Absent>
+        None::<!>
     }
 
     /// Whether moves can be undone.
@@ -143,7 +143,7 @@ pub trait Puzzle: Sync + Sized {
     /// The engine that [`Auto`](crate::engines::Auto) tries first: a built-in one, or the puzzle's
     /// own, which can then be chosen by name too.
     fn preferred_engine(&self) -> Option<impl Engine<Self>> {
-        None::<Absent>
+        None::<!>
     }
 
     /// Called between the passes of iterative deepening, with the nodes that the last pass took.

@@ -34,7 +34,7 @@ use crate::search::{
 /// would have no effect. A limit is not an error: it is [`Outcome::Stopped`].
 pub struct Solver<'a, P: Puzzle, E = Auto> {
     puzzle: &'a P,
-    starts: SmallVec<[P::State; 1]>,
+    starts: SmallVec<P::State, 1>,
     engine: E,
     objective: Objective,
     limits: Limits<'a>,
@@ -44,7 +44,7 @@ impl<'a, P: Puzzle> Solver<'a, P> {
     /// Searches from one start, for the shortest solution, with the engine [`Auto`] on all cores.
     #[inline]
     pub fn new(puzzle: &'a P, start: P::State) -> Self {
-        let starts = SmallVec::from_buf([start]);
+        let starts = SmallVec::inline([start]);
         Self { puzzle, starts, engine: Auto, objective: Objective::Shortest, limits: Limits::default() }
     }
 

@@ -229,8 +229,7 @@ impl<K: Keying> Rules for Hanoi<K> {
 
     fn successors(pegs: &Vec<u8>) -> impl Iterator<Item = Vec<u8>> + use<K> {
         // The iterator may not borrow the parent, and a `Vec` of children would cost an allocation.
-        let children: smallvec::SmallVec<[_; 6]> =
-            Self::moves(pegs).map(|mv| Self::apply(pegs, mv)).collect();
+        let children: smallvec::SmallVec<_, 6> = Self::moves(pegs).map(|mv| Self::apply(pegs, mv)).collect();
         children.into_iter()
     }
 }

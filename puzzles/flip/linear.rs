@@ -81,17 +81,17 @@ struct System<const WORDS: usize> {
     columns: usize,
     whole_row: Row<WORDS>,
     /// At each column, if there is one: a last row that starts there, and a first row that lights it.
-    pivots: SmallVec<[Option<[Row<WORDS>; 2]>; 8]>,
+    pivots: SmallVec<Option<[Row<WORDS>; 2]>, 8>,
     /// The first rows of the quiet patterns. Each starts further left than the one before, at a cell
     /// that no other has and that no solution from `pivots` presses.
-    quiet: SmallVec<[Row<WORDS>; 8]>,
+    quiet: SmallVec<Row<WORDS>, 8>,
 }
 
 impl<const WORDS: usize> System<WORDS> {
     fn new(rows: usize, columns: usize, mut pause: impl FnMut() -> Result<(), Limit>) -> Result<Self, Limit> {
         let whole_row =
             Row(std::array::from_fn(|at| !u64::MAX.unbounded_shl(columns.saturating_sub(64 * at) as u32)));
-        let pivots = SmallVec::from_elem(None, columns);
+        let pivots = std::iter::repeat_n(None, columns).collect();
         let mut system = Self { rows, columns, whole_row, pivots, quiet: SmallVec::new() };
         for column in (0..columns).rev() {
             pause()?;

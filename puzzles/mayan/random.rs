@@ -35,8 +35,8 @@ struct Group {
     is_bent: bool,
 }
 
-type Column = SmallVec<[u8; LONGEST_SIDE]>;
-type Columns = SmallVec<[Column; LONGEST_SIDE]>;
+type Column = SmallVec<u8, LONGEST_SIDE>;
+type Columns = SmallVec<Column, LONGEST_SIDE>;
 
 fn board_of(columns: &Columns) -> Board {
     Board::from_columns(columns.iter().map(Column::as_slice))
@@ -70,7 +70,8 @@ impl Recipe {
             .collect();
         cleared_by.sort_unstable();
 
-        let (mut columns, mut rest) = (Columns::from_elem(Column::new(), rules.columns.into()), &groups[..]);
+        let mut columns: Columns = (0..rules.columns).map(|_| Column::new()).collect();
+        let mut rest = &groups[..];
         for step in 0..self.moves.into() {
             let groups = rest.split_off(..cleared_by.iter().filter(|&&by| by == step).count())?;
             columns = (0..TRIES / 10).find_map(|_| self.step_back(rules, &columns, groups, dice))?;

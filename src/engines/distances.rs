@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::Hash;
 
 use super::best_first::{AtGoal, BestFirst, Nodes};
-use crate::hints::{Absent, DEAD};
+use crate::hints::DEAD;
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Objective, Reach, Search, Walk};
 
@@ -60,7 +60,7 @@ pub(crate) fn distances<P: Puzzle>(
         None => (Reach::in_cost(search).most, Limit::Cost),
     };
     let mut best_first =
-        BestFirst::new(Walk::plain(puzzle), (P::State::clone, None::<Absent>), objective, most, search);
+        BestFirst::new(Walk::plain(puzzle), (P::State::clone, None::<!>), objective, most, search);
     let ended = best_first.run(starts, AtGoal::Ignore);
     let is_cut = best_first.least_cut != DEAD;
     let (nodes, _lease) = best_first.into_nodes();

@@ -61,9 +61,9 @@ pub struct Line<'a> {
 /// A rectangle of cells.
 #[derive(Clone, Debug)]
 pub struct Grid<T> {
-    pub(super) cells: SmallVec<[T; 64]>,
+    pub(super) cells: SmallVec<T, 64>,
     pub(super) columns: usize,
-    pub(super) lines: SmallVec<[usize; 8]>,
+    pub(super) lines: SmallVec<usize, 8>,
 }
 
 impl<'a> Text<'a> {
@@ -175,7 +175,7 @@ impl<'a> Text<'a> {
         &self,
         length: impl Fn(&Line<'a>) -> usize,
         is_cell: impl Fn(char) -> bool,
-        read_row: impl Fn(&Line<'a>, &mut SmallVec<[T; 64]>) -> Result<(), LevelError>,
+        read_row: impl Fn(&Line<'a>, &mut SmallVec<T, 64>) -> Result<(), LevelError>,
     ) -> Result<Grid<T>, LevelError> {
         let mut lines = self.lines();
         let mut first = lines.next().ok_or_else(|| self.error(NO_LEVEL))?;
@@ -183,8 +183,7 @@ impl<'a> Text<'a> {
         if first.may_be_title(&is_cell) && lines.clone().next().is_some_and(is_unlike) {
             first = lines.next().expect("it was just seen");
         }
-        let mut grid =
-            Grid { cells: SmallVec::new(), columns: 0, lines: SmallVec::from_elem(first.number, 1) };
+        let mut grid = Grid { cells: SmallVec::new(), columns: 0, lines: SmallVec::inline([first.number]) };
         read_row(&first, &mut grid.cells)?;
         grid.columns = grid.cells.len();
         let (mut spacing, mut after_square) = (None, None);

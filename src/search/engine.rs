@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::{Outcome, Search, Solution, Solutions};
-use crate::hints::Absent;
 use crate::puzzle::Puzzle;
 
 /// What makes one solution better than another.
@@ -100,7 +99,7 @@ macro_rules! forward_engine {
 
 forward_engine!(&E, Box<E>);
 
-impl<P: Puzzle> Engine<P> for Absent {
+impl<P: Puzzle> Engine<P> for ! {
     fn name(&self) -> &'static str {
         match *self {}
     }

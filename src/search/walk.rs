@@ -1,10 +1,10 @@
 //! A puzzle together with the hints that one search may soundly use.
 
-use crate::hints::{Absent, Allowed, Bound, Pruning};
+use crate::hints::{Allowed, Bound, Pruning};
 use crate::puzzle::{Applying, Puzzle, Successors};
 
 /// Engines go through this, so that each is written once for puzzles with and without hints.
-pub(crate) struct Walk<'p, P, B = Absent, R = Absent> {
+pub(crate) struct Walk<'p, P, B = !, R = !> {
     pub puzzle: &'p P,
     pub bound: Option<B>,
     pub pruning: Option<R>,

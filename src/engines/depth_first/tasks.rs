@@ -41,7 +41,7 @@ impl<M: Clone> Links<M> {
         tasks: &mut Vec<Task<P, Memo>>,
     ) {
         // What turns a position in each frame into a link.
-        let mut offsets = SmallVec::<[u32; 4]>::new();
+        let mut offsets = SmallVec::<u32, 4>::new();
         for (level, frame) in stack.frames.iter().enumerate() {
             let first = if level == 0 { base } else { self.0.len() as u32 };
             for node in (frame.start..frame.end).filter(|_| level > 0).map(|at| stack.node(level, at)) {

@@ -17,7 +17,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     /// Makes the whole next layer, and forgets all states but its own and those of the layer before.
     pub fn advance_and_forget(&mut self) -> Result<(), Limit> {
         let empty = self.seen.iter().map(|_| self.rules.identity.empty_set(self.search));
-        let mut shards = empty.collect::<Result<SmallVec<_>, _>>()?;
+        let mut shards = empty.collect::<Result<SmallVec<_, 1>, _>>()?;
         let advanced = self.add_layer_to(&mut shards).and_then(|()| self.advance());
         let forgotten = std::mem::take(&mut self.seen);
         let was_split_meanwhile = forgotten.len() != shards.len();

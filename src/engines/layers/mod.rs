@@ -102,13 +102,13 @@ pub(crate) struct Layers<'a, P: Puzzle, B, R, I: Identity<P>> {
     rules: Rules<'a, P, B, R, I>,
     search: &'a Search<'a>,
     meter: Meter<'a>,
-    seen: SmallVec<[I::Set<'a>; 1]>,
+    seen: SmallVec<I::Set<'a>, 1>,
     hands: Vec<Hand<'a, P, I::Key>>,
     found: Found<'a, P>,
     /// The buffers of the layer before, to be reused.
     spare: Piece<P::State, P::Move>,
     /// The starts, less duplicates.
-    roots: SmallVec<[&'a P::State; 1]>,
+    roots: SmallVec<&'a P::State, 1>,
     depth: u64,
     least_cut: u64,
     /// What came of the layer before the newest.
@@ -140,7 +140,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             rules,
             search,
             meter: search.meter(),
-            seen: SmallVec::from_buf([seen]),
+            seen: SmallVec::inline([seen]),
             hands: Vec::new(),
             found,
             spare: Piece::default(),
@@ -310,7 +310,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 
     /// The first shortest path to a node.
     pub fn path_to(&self, node: u64) -> Solution<P> {
-        let mut choices = SmallVec::<[u32; 32]>::new();
+        let mut choices = SmallVec::<u32, 32>::new();
         let trail = self.found.trail.as_ref().expect("paths are kept");
         let start =
             self.roots[trail.trace(self.roots.len() as u64, node, |choice| choices.push(choice)) as usize];

@@ -12,7 +12,7 @@ use listing::Listing;
 use sequences::{Place, Sequences};
 
 use super::best_first::{AtGoal, BestFirst, Nodes};
-use crate::hints::{Absent, Bound};
+use crate::hints::Bound;
 use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Objective, Search, Solution, Solutions, Walk};
 
@@ -41,7 +41,7 @@ fn count_ways<'a, P: Puzzle>(
     search.prove(optimum);
     let key_of = |place: &Place<P::State>| sequences.canonical_key(place);
     let walk = Walk { puzzle: sequences, bound: sequences.cost_bound(), pruning: None };
-    let mut best_first = BestFirst::new(walk, (key_of, None::<Absent>), Objective::Cheapest, optimum, search);
+    let mut best_first = BestFirst::new(walk, (key_of, None::<!>), Objective::Cheapest, optimum, search);
     best_first.run(&sequences.roots, AtGoal::TurnBack)?;
     let parents = best_first.take_parents();
     let ((nodes, nodes_lease), mut meter, mut lease) =

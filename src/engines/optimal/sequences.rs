@@ -62,7 +62,7 @@ impl<'p, P: Puzzle> Sequences<'p, P> {
         let last = recorded.or(last.filter(|_| !self.puzzle.moves_commute()));
         let is_sound = last.is_some() && self.objective == Objective::Shortest;
         let pruning = self.puzzle.pruning().filter(|pruning| is_sound && pruning.keeps_all());
-        let walk: Walk<P, crate::Absent, _> = Walk { puzzle: self.puzzle, bound: None, pruning };
+        let walk: Walk<P, !, _> = Walk { puzzle: self.puzzle, bound: None, pruning };
         let (start, from) = (*start, passed.saturating_sub(1) as usize);
         walk.expand(
             state,
