@@ -14,7 +14,7 @@ pub const MILLION: usize = 1_000_000;
 
 pub fn races() -> Vec<Race> {
     let mut races = Vec::new();
-    for states in [10, 1000, 100_000, MILLION, 10 * MILLION, 50 * MILLION] {
+    for states in [10, 100, 1000, 10_000, 100_000, MILLION, 10 * MILLION, 50 * MILLION] {
         races.extend(
             [breadth_first::<Tiles>, breadth_first::<Pancakes>, breadth_first::<Hanoi>]
                 .map(|race| race(states)),

@@ -41,7 +41,7 @@ impl<P: Puzzle> Engine<P> for Auto {
         if puzzle.bound().is_some() {
             search.choose("iddfs");
             let passes_grow_slowly = |last_pass, all_passes| all_passes > 1024 && all_passes / 6 > last_pass;
-            if let Some(outcome) = Iddfs::new().deepen(puzzle, starts, search, passes_grow_slowly) {
+            if let Some(outcome) = Iddfs::new().deepen(puzzle, starts, 0, search, passes_grow_slowly) {
                 return Ok(outcome);
             }
         }

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::layers::{ByKey, ByRank, Identity, Layers, Rules, Scouted, is_dense_better};
-use super::{require_shortest, tiny};
+use super::layers::{ByKey, ByRank, Identity, Layers, Opened, Opening, Rules, Scouted, is_dense_better};
+use super::require_shortest;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Engine, Limit, Objective, Outcome, Reach, Search, Solution, Unsupported, Walk};
@@ -26,33 +26,53 @@ impl<P: Puzzle> Engine<P> for Bfs {
         search: &Search,
     ) -> Result<Outcome<Solution<P>>, Unsupported> {
         require_shortest("bfs", objective)?;
-        let rank = puzzle.rank();
-        let size = rank.as_ref().map(Rank::size);
-        let outgrown = |hashed| size.is_some_and(|size| is_dense_better(size, 1, hashed, search));
-        let by_key = |identity| explore(puzzle, identity, starts, search, outgrown).transpose();
-        let hashed = match outgrown(0) {
-            true => None,
-            false => (tiny::solve(puzzle, starts, search).transpose())
-                .or_else(|| {
-                    (size.is_none() && ByKey::may_assume(puzzle, starts)).then(|| by_key(ByKey::Assumed))?
-                })
-                .or_else(|| by_key(ByKey::Made)),
-        };
-        let found = hashed.or_else(|| explore(puzzle, ByRank(rank?), starts, search, |_| false).transpose());
-        Ok(search.conclude(found.expect("a dense search is never outgrown")))
+        Ok(search.conclude(first_shortest(puzzle, starts, search)))
     }
+}
+
+/// Begins with the way of telling states apart that costs least to set up, and changes it as it learns more.
+fn first_shortest<P: Puzzle>(
+    puzzle: &P,
+    starts: &[P::State],
+    search: &Search,
+) -> Result<Option<Solution<P>>, Limit> {
+    let (reach, rank) = (Reach::in_moves(puzzle, starts, search), puzzle.rank());
+    let size = rank.as_ref().map(Rank::size);
+    let outgrown = |hashed| size.is_some_and(|size| is_dense_better(size, 1, hashed, search));
+    let mut opening = None;
+    if let [start] = starts
+        && !outgrown(0)
+    {
+        match Opening::explore(puzzle, start, &reach, search.grain() / 6, search)? {
+            Opened::Ended(found) => return Ok(found),
+            Opened::Paused(paused) => opening = Some(paused),
+        }
+    }
+    let known = opening.as_ref().map_or(starts, Opening::states);
+    if !outgrown(known.len() as u64) {
+        let assumed = (size.is_none() && ByKey::may_assume(puzzle, known)).then_some(ByKey::Assumed);
+        for identity in assumed.into_iter().chain([ByKey::Made]) {
+            if let Some(found) = explore(puzzle, identity, starts, opening.take(), &reach, search, outgrown)?
+            {
+                return Ok(found);
+            }
+        }
+    }
+    let identity = ByRank(rank.expect("only a search with a rank is outgrown"));
+    Ok(explore(puzzle, identity, starts, opening, &reach, search, |_| false)?.expect("this one never is"))
 }
 
 /// Searches until there is an answer, or `None` once `outgrown` says so of the count of nodes, or a key
 /// proves not to be the state that was recorded for it.
-fn explore<P: Puzzle>(
+fn explore<'a, P: Puzzle>(
     puzzle: &P,
     identity: impl Identity<P>,
     starts: &[P::State],
-    search: &Search,
+    opening: Option<Opening<'a, P>>,
+    reach: &Reach,
+    search: &'a Search,
     outgrown: impl Fn(u64) -> bool + Sync,
 ) -> Result<Option<Option<Solution<P>>>, Limit> {
-    let reach = Reach::in_moves(puzzle, starts, search);
     let (is_assumed, is_refuted) = (identity.records_states(), AtomicBool::new(false));
     // States that should have merged cost only nodes. Each state that passes has a key of its own, so at most
     // `stride` are kept for each key. Under a limit on nodes or depth, even those could change the outcome.
@@ -70,6 +90,9 @@ fn explore<P: Puzzle>(
         Layers::new(Rules { walk: Walk::hinted(puzzle), identity, most: reach.most }, starts, search)?;
     if let Some(start) = layers.find(|start| puzzle.is_goal(start)) {
         return Ok(Some(Some(layers.path_to(start))));
+    }
+    if let Some(opening) = opening {
+        layers.catch_up(opening)?;
     }
     let advance = |layers: &mut Layers<P, _, _, _>, is_alone: bool| loop {
         search.prove(layers.depth() + 1);

@@ -1,7 +1,8 @@
 //! Iterative deepening.
 
 use super::depth_first::{DepthFirst, Pass, survey};
-use super::{require_shortest, tiny};
+use super::layers::{Opened, Opening};
+use super::require_shortest;
 use crate::puzzle::Puzzle;
 use crate::search::{Engine, Objective, Outcome, Reach, Search, Solution, Unsupported, Walk};
 
@@ -10,7 +11,7 @@ use crate::search::{Engine, Objective, Outcome, Reach, Search, Solution, Unsuppo
 /// A transposition table drops duplicates and lets the search prove that a cyclic puzzle has no
 /// solution. By default it grows while the memory budget has room, and only then evicts.
 /// Where duplicates prove rare, it is consulted only near the top of the tree. With the default table
-/// and no bound, a search that ends within two dozen states is made breadth first.
+/// and no bound, the first hundred states or so are searched breadth first.
 #[derive(Clone, Copy, Debug)]
 pub struct Iddfs {
     table_bytes: usize,
@@ -33,19 +34,20 @@ impl Iddfs {
         Self { table_bytes: bytes }
     }
 
-    /// Deepens until there is an outcome, or `None` once `gives_up` says so of the nodes in the last
-    /// pass and in all passes.
+    /// Deepens from `floor`, which no solution is shorter than, until there is an outcome; or `None` once
+    /// `gives_up` says so of the nodes in the last pass and in all passes.
     pub(super) fn deepen<P: Puzzle>(
         &self,
         puzzle: &P,
         starts: &[P::State],
+        floor: u64,
         search: &Search,
         gives_up: fn(u64, u64) -> bool,
     ) -> Option<Outcome<Solution<P>>> {
         let reach = Reach::in_moves(puzzle, starts, search);
         let mut limit = match survey(puzzle, starts) {
             Ok(solution) => return Some(Outcome::Solved(solution)),
-            Err(estimate) => estimate,
+            Err(estimate) => estimate.max(floor),
         };
         let mut depth_first = DepthFirst::new(self.table_bytes, search);
         let mut last_pass = 0;
@@ -82,12 +84,18 @@ impl<P: Puzzle> Engine<P> for Iddfs {
     ) -> Result<Outcome<Solution<P>>, Unsupported> {
         require_shortest("iddfs", objective)?;
         // With no bound, the first passes only repeat what a table of a few states would hold.
-        if self.table_bytes == usize::MAX
+        let mut floor = 0;
+        if let [start] = starts
+            && self.table_bytes == usize::MAX
             && puzzle.bound().is_none()
-            && let Some(found) = tiny::solve(puzzle, starts, search).transpose()
         {
-            return Ok(search.conclude(found));
+            let reach = Reach::in_moves(puzzle, starts, search);
+            match Opening::explore(puzzle, start, &reach, search.grain() / 128, search) {
+                Ok(Opened::Paused(opening)) => floor = opening.floor(),
+                Ok(Opened::Ended(found)) => return Ok(search.conclude(Ok(found))),
+                Err(limit) => return Ok(search.stop(limit, None)),
+            }
         }
-        Ok(self.deepen(puzzle, starts, search, |_, _| false).expect("it never gives up"))
+        Ok(self.deepen(puzzle, starts, floor, search, |_, _| false).expect("it never gives up"))
     }
 }

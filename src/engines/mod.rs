@@ -23,7 +23,6 @@ mod iddfs;
 mod layers;
 pub(crate) mod optimal;
 pub(crate) mod pattern_database;
-mod tiny;
 
 pub use astar::AStar;
 pub use auto::Auto;

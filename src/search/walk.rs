@@ -94,6 +94,19 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Walk<'_, P, B, R> {
         let estimate = bound.estimate(&child, &memo);
         Ok((child, memo, estimate))
     }
+
+    /// The [`child`](Self::child) alone, or its estimate if that is above `allowance`.
+    #[inline(always)]
+    pub fn child_within(
+        &self,
+        parent: (&P::State, &B::Memo),
+        mv: &P::Move,
+        allowance: u64,
+        build: impl FnOnce(&P::Move) -> P::State,
+    ) -> Result<P::State, u64> {
+        let (child, _, estimate) = self.child(parent, mv, allowance, build)?;
+        if estimate <= allowance { Ok(child) } else { Err(estimate) }
+    }
 }
 
 /// Shows a function each move, and builds no child.

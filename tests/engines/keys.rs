@@ -10,6 +10,9 @@ use statewalk::{Moves, Outcome, Puzzle, Solver, from_fn};
 use crate::contestants::{PACES, Pace};
 use crate::layers::STRETCHED;
 
+/// The opening ends after about a hundred states.
+const LONG_OPENING: Pace = Pace { threads: 1, grain: 600 };
+
 /// The first shortest path, the length found from both ends, and the census of a seeded reversible graph.
 fn answers<S: Clone + Eq + Hash + Debug + Send + Sync>(
     state: fn(u64) -> S,
@@ -49,7 +52,7 @@ fn every_kind_of_key_gives_the_answers_of_an_integer() {
     for seed in 0..4 {
         let expected = answers(|n| n, |&n| n, seed, PACES[0]);
         assert!(expected.0.len() == expected.1 + 1 && expected.2.iter().sum::<u64>() > 1_000);
-        for pace in STRETCHED {
+        for pace in STRETCHED.into_iter().chain([LONG_OPENING]) {
             let all = [
                 answers(|n| -(n as i32), |&n| -n as u64, seed, pace),
                 answers(|n| Vague(n, ()), |state| state.0, seed, pace),
@@ -102,7 +105,7 @@ impl Puzzle for Torus {
 fn a_key_that_begins_as_a_copy_of_its_state_may_merge_states_later() {
     const LAST: u32 = Torus::SIDE - 1;
     for late in [0, 1, 10, LAST, Torus::SIDE] {
-        for Pace { threads, grain } in STRETCHED.into_iter().chain([PACES[0]]) {
+        for Pace { threads, grain } in STRETCHED.into_iter().chain([LONG_OPENING, PACES[0]]) {
             let outcome = |goal, is_limited| {
                 let torus = Torus { late, goal };
                 let solver = Solver::new(&torus, vec![0; 3]).engine(Bfs);

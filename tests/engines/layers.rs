@@ -10,7 +10,7 @@ use fastrand::Rng;
 use statewalk::{Limit, Objective};
 
 use crate::census::Layers;
-use crate::contestants::{Contestant, PACES, Pace};
+use crate::contestants::{Contestant, PACES, Pace, USUAL_GRAIN};
 use crate::graph::Graph;
 use crate::hinted::{Hinted, Hints, Keeps};
 use crate::judge::{Ration, Trial};
@@ -91,14 +91,14 @@ fn scouting_keeps_to_the_limit_on_nodes() {
 }
 
 #[test]
-fn a_tiny_search_agrees_with_a_larger_one_around_its_last_state() {
+fn no_node_is_counted_twice_wherever_the_opening_ends() {
     for moves in 0..30 {
         for graph in [Graph::chain(moves), tree(vec![1; moves]), tree([moves]).with_goals([moves])] {
             let puzzle = Hinted::new(&graph, Hints::NONE);
-            let [tiny, layered] = [PACES[0], PACES[1]].map(|pace| bfs(pace).solve(&puzzle));
-            assert_eq!(tiny.stats.generated, layered.stats.generated, "{graph:?}");
-            if let Some(optimum) = puzzle.shortest.optimum {
-                assert_eq!([tiny.stats.depth, layered.stats.depth], [optimum as u64; 2]);
+            let without = bfs(PACES[1]).solve(&puzzle).stats;
+            for grain in [6, 12, 30, 60, 150, USUAL_GRAIN] {
+                let with = bfs(Pace { threads: 1, grain }).solve(&puzzle).stats;
+                assert_eq!((with.generated, with.depth), (without.generated, without.depth), "{graph:?}");
             }
         }
     }

@@ -126,6 +126,8 @@ fn statistics_count_the_start_and_each_move() {
         let stats = trial.solve(&puzzle).stats;
         let moves_down_to = |depth: u32| (2 << depth) - 2;
         let moves = match trial.contestant {
+            // Its opening takes the 127 states down to depth six in one go.
+            Contestant::Iddfs if trial.pace.grain > 1 => (6..=10).map(moves_down_to).sum(),
             Contestant::Iddfs | Contestant::CrampedIddfs(_) => (1..=10).map(moves_down_to).sum(),
             _ => moves_down_to(10),
         };
@@ -149,7 +151,8 @@ fn iterative_deepening_counts_no_move_after_the_solution() {
         // At each depth, the goal's ancestor and the states before it.
         let last_pass: usize = (0..DEPTH).map(|height| (leaf >> height) + 1).sum();
         for pace in &PACES[..2] {
-            let generated = pace.solver(&puzzle).engine(Iddfs::new()).solve().unwrap().stats.generated;
+            let with_no_opening = Iddfs::with_table(1 << 20);
+            let generated = pace.solver(&puzzle).engine(with_no_opening).solve().unwrap().stats.generated;
             assert_eq!(generated as usize, 1 + earlier_passes + last_pass, "leaf {leaf}, {pace:?}");
         }
     }

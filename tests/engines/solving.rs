@@ -52,6 +52,20 @@ proptest! {
     }
 
     #[test]
+    fn an_opening_may_end_at_any_layer(graph in graphs(), hints in hints(), excess in -1..=1_i64) {
+        let puzzle = Hinted::new(&graph, hints);
+        let most = puzzle.shortest.optimum.map_or(4, |optimum| optimum as u64).saturating_add_signed(excess);
+        for (contestant, grain_a_node) in [(Contestant::Bfs, 6), (Contestant::Iddfs, 128)] {
+            for room in [1, 2, 3, 5, 8, 13, 21] {
+                let pace = Pace { threads: 2, grain: room * grain_a_node };
+                let trial = Trial { contestant, objective: Objective::Shortest, pace, most: None, ration: None };
+                trial.solve(&puzzle);
+                trial.within(most).solve(&puzzle);
+            }
+        }
+    }
+
+    #[test]
     fn a_rationed_search_claims_nothing_false(
         graph in graphs(), hints in hints(), objective in objectives(), ration in rations(),
     ) {

@@ -13,7 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::ledger::{Harvest, Ledger, Stretch};
-use super::share::Tally;
+use super::progress::Tally;
 use super::{Halt, Hand, Identity, Layers, Rules, Spot};
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::Puzzle;
@@ -87,17 +87,27 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         prepare: &(dyn Fn(&mut I::Set<'a>) -> Result<(), Limit> + Sync),
         spot: Spot<P::State>,
     ) -> Result<Tally, Halt> {
-        let Self { rules, search, meter, seen, hands, found, depth, last, .. } = self;
+        let Self { rules, search, meter, seen, hands, found, progress, .. } = self;
         let count = seen.len();
         hands.resize_with(count, || Hand::EMPTY);
         let (post, inboxes): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
         let (nodes, keeps_paths) = (found.nodes - layer.len() as u64..found.nodes, found.trail.is_some());
         let (load, ledger) = (load_for(count, found.nodes, search), Ledger::new(layer, found).into());
-        let crew = Crew { rules, search, spot, depth: *depth, nodes, keeps_paths, load, post, ledger };
+        let crew =
+            Crew { rules, search, spot, depth: progress.depth, nodes, keeps_paths, load, post, ledger };
         let mut workers: Vec<_> = (seen.iter_mut().zip(hands).zip(inboxes).enumerate())
             .map(|(number, ((shard, hand), inbox))| {
                 let claims = [const { None }; SHARES_EACH];
-                Worker { number, shard, hand, claims, inbox, offers: Vec::new(), turn: 0, recent: *last }
+                Worker {
+                    number,
+                    shard,
+                    hand,
+                    claims,
+                    inbox,
+                    offers: Vec::new(),
+                    turn: 0,
+                    recent: progress.last,
+                }
             })
             .collect();
         search.together(&mut workers, &|worker| {

@@ -1,7 +1,7 @@
 //! What the workers of a crew take a lock for, twice a stretch: the layer that they claim from, and the
 //! one that they add to in order.
 
-use super::share::Tally;
+use super::progress::Tally;
 use super::{Found, Halt};
 use crate::puzzle::Puzzle;
 use crate::store::{Layer, Piece, Segment};

@@ -7,6 +7,8 @@ mod crew;
 mod forget;
 mod identity;
 mod ledger;
+mod opening;
+mod progress;
 mod scout;
 mod share;
 
@@ -15,8 +17,10 @@ use std::hash::Hash;
 use smallvec::SmallVec;
 
 pub(crate) use identity::{ByKey, ByRank, ByState, Identity, is_dense_better};
+pub(crate) use opening::{Opened, Opening};
+use progress::{Progress, Tally};
 pub(crate) use scout::Scouted;
-use share::{Share, Stale, Tally};
+use share::{Share, Stale};
 
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::Puzzle;
@@ -27,7 +31,6 @@ use crate::store::{Forecast, Layer, Piece, Segment, Trail, Visited, fetched, sha
 const PIECE_BYTES: usize = 1 << 16;
 /// Each share has a bin for each shard.
 const MOST_SHARDS: usize = 64;
-const MOST_FORESEEN_GROWTH: f64 = 16.0;
 
 /// Picks the first wanted state out of some new ones.
 pub(crate) type Spot<'s, S> = &'s (dyn Fn(&[S]) -> Option<usize> + Sync);
@@ -109,12 +112,7 @@ pub(crate) struct Layers<'a, P: Puzzle, B, R, I: Identity<P>> {
     spare: Piece<P::State, P::Move>,
     /// The starts, less duplicates.
     roots: SmallVec<&'a P::State, 1>,
-    depth: u64,
-    least_cut: u64,
-    /// What came of the layer before the newest.
-    last: Tally,
-    /// That layer's [`growth`](Self::growth).
-    last_growth: f64,
+    progress: Progress,
 }
 
 impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B, R, I> {
@@ -134,6 +132,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             roots.extend(new.filter(|start| rules.walk.fresh_estimate(start) != DEAD));
         }
         layer.open.states.extend(roots.iter().copied().cloned());
+        let progress = Progress::at_starts(layer.len());
         let trail = Some(Trail::default());
         let found = Found { nodes: layer.len() as u64, layer, trail, lease: search.lease() };
         Ok(Self {
@@ -145,10 +144,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             found,
             spare: Piece::default(),
             roots,
-            depth: 0,
-            least_cut: DEAD,
-            last: Tally { expanded: 1, offered: 1, load: 1, ..Tally::EMPTY },
-            last_growth: 1.0,
+            progress,
         })
     }
 
@@ -163,7 +159,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     }
 
     pub fn depth(&self) -> u64 {
-        self.depth
+        self.progress.depth
     }
 
     pub fn layer(&self) -> &Layer<P::State, P::Move> {
@@ -177,7 +173,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 
     /// No solution through a node that is still unexpanded, or was cut, is shorter than this.
     pub fn least_cut(&self) -> u64 {
-        if self.layer().len() == 0 { self.least_cut } else { self.least_cut.min(self.depth + 1) }
+        self.progress.least_cut()
     }
 
     /// The number of the first node of the newest layer whose state is wanted.
@@ -186,21 +182,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     }
 
     pub fn can_advance(&self) -> bool {
-        self.layer().len() > 0 && self.depth < self.rules.most
-    }
-
-    /// The size of the newest layer, as a multiple of the one before.
-    fn growth(&self) -> f64 {
-        self.layer().len() as f64 / self.last.expanded as f64
-    }
-
-    /// Growth that is slowing will slow as much again.
-    fn expected_growth(&self) -> f64 {
-        self.growth() * (self.growth() / self.last_growth).min(1.0)
-    }
-
-    fn expected_children(&self) -> u64 {
-        (self.growth() * self.last.offered as f64) as u64
+        self.progress.can_advance(self.rules.most)
     }
 
     /// Waking a thread takes a grain to repay, and splitting the set another.
@@ -212,13 +194,16 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     /// Makes the next layer. If `spot` picks a node, it stops there and returns the node's number.
     pub fn advance_until(&mut self, spot: Spot<P::State>) -> Result<Option<u64>, Limit> {
         // Where layers grow slowly, room for the whole of one is little to waste.
-        let is_slow = (1.0..1.25).contains(&self.expected_growth());
+        let is_slow = (1.0..1.25).contains(&self.progress.expected_growth());
         self.expand(if is_slow { Forecast::Rising } else { Forecast::AtMost }, spot)
     }
 
     /// As [`advance_until`](Self::advance_until), where `spot` is not expected to pick any.
     pub fn advance_unless(&mut self, spot: Spot<P::State>) -> Result<Option<u64>, Limit> {
-        self.expand(if self.expected_growth() < 1.0 { Forecast::Falling } else { Forecast::Rising }, spot)
+        self.expand(
+            if self.progress.expected_growth() < 1.0 { Forecast::Falling } else { Forecast::Rising },
+            spot,
+        )
     }
 
     /// Makes the whole next layer.
@@ -231,11 +216,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         forecast: fn(usize) -> Forecast,
         spot: Spot<P::State>,
     ) -> Result<Option<u64>, Limit> {
-        let (search, children) = (self.search, self.expected_children());
-        // One jump in the number of moves says little of the next layer.
-        let nodes = (self.expected_growth().min(MOST_FORESEEN_GROWTH) * self.layer().len() as f64) as u64;
-        let nodes = usize::try_from(nodes.min(children)).unwrap_or(usize::MAX);
-        self.last_growth = self.growth();
+        let (search, children) = (self.search, self.progress.expected_children());
         let is_shared = self.threads_for(children) > 1
             && (self.is_split() || self.seen[0].can_split())
             && search.crew() > 1;
@@ -243,7 +224,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             self.seen = self.seen.remove(0).split(search.crew().min(MOST_SHARDS))?.into();
             self.hands.clear();
         }
-        let each = forecast(nodes / self.seen.len());
+        let each = forecast(self.progress.expected_nodes() / self.seen.len());
         let next = Layer::reusing(std::mem::take(&mut self.spare));
         let mut layer = std::mem::replace(&mut self.found.layer, next);
         let tally = if is_shared {
@@ -252,14 +233,13 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             self.seen.iter_mut().try_for_each(|shard| shard.expect(each))?;
             self.expand_alone(&mut layer, spot)
         };
-        self.depth += 1;
         if tally.is_ok() {
             self.spare = layer.open
         } else {
             self.dispose(layer, [])
         }
         match tally {
-            Ok(tally) => (self.last, self.least_cut) = (tally, self.least_cut.min(tally.least_cut)),
+            Ok(tally) => self.progress.advance(tally, self.layer().len()),
             Err(Halt::Spotted(node)) => return Ok(Some(node)),
             Err(Halt::Limit(limit)) => return Err(limit),
         }
@@ -273,7 +253,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         spot: Spot<P::State>,
     ) -> Result<Tally, Halt> {
         let mut tally = Tally::EMPTY;
-        let Self { rules, search, meter, seen, hands, found, depth, .. } = self;
+        let Self { rules, search, meter, seen, hands, found, progress, .. } = self;
         if hands.is_empty() {
             hands.push(Hand::EMPTY);
         }
@@ -283,7 +263,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let (share, most) = (&mut shares[0], (found.nodes as usize / 8 + 32).min(search.grain().div_ceil(4)));
         let first_node = found.nodes - layer.len() as u64;
         while layer.len() > 0 {
-            share.stage(rules, (layer, *depth), most, meter)?;
+            share.stage(rules, (layer, progress.depth), most, meter)?;
             seen.iter_mut().zip(&mut share.bins).try_for_each(|(shard, bin)| shard.admit(bin))?;
             let len = share.list_granted();
             if found.layer.open.bytes() >= PIECE_BYTES && found.layer.open.is_short_of(len) {

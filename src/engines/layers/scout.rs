@@ -19,6 +19,8 @@ const NANOSECONDS_SAVED: f64 = 6.0;
 /// The clock, and a cold cache, may add this much to a sample.
 const NOISE: Duration = Duration::from_nanos(150);
 const MOST_SAMPLED: usize = 512;
+/// Storing costs little while the set fits a cache.
+pub(super) const LEAST_EARLY_GROWTH: f64 = 3.0;
 
 pub(crate) enum Scouted<P: Puzzle> {
     Goal(Solution<P>),
@@ -38,11 +40,10 @@ struct Leg<'r, P: Puzzle> {
 
 impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'_, P, B, R, I> {
     pub fn scout(&self) -> Result<Scouted<P>, Limit> {
-        let (search, len, children) = (self.search, self.layer().len(), self.expected_children());
+        let (search, len, children) = (self.search, self.layer().len(), self.progress.expected_children());
         let is_allowed = search.max_nodes().is_none_or(|most| self.meter.total() + children < most);
-        // Storing costs little while the set fits a cache.
-        let least_growth = if self.nodes() < search.grain() as u64 { 3.0 } else { 1.25 };
-        if self.growth() < least_growth || children < search.grain() as u64 / 128 || !is_allowed {
+        let least_growth = if self.nodes() < search.grain() as u64 { LEAST_EARLY_GROWTH } else { 1.25 };
+        if self.progress.growth < least_growth || children < search.grain() as u64 / 128 || !is_allowed {
             return Ok(Scouted::Unknown);
         }
         let (sampled, mut end) = (len.div_ceil(16).min(MOST_SAMPLED), 0);
@@ -59,7 +60,7 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'_, P, B, R, 
         let started = Instant::now();
         if !self.look(sample, 1)? {
             let offered = sample.iter().map(|leg| leg.offered).sum::<u64>();
-            let saved = (offered + children / 256) as f64 * NANOSECONDS_SAVED * (self.growth() - 1.0);
+            let saved = (offered + children / 256) as f64 * NANOSECONDS_SAVED * (self.progress.growth - 1.0);
             if started.elapsed() > Duration::from_nanos(saved as u64) + NOISE {
                 return Ok(Scouted::Unknown);
             }

@@ -2,8 +2,8 @@
 
 use std::hash::Hash;
 use std::mem::needs_drop;
-use std::time::Duration;
 
+use super::progress::Tally;
 use super::{Identity, Rules};
 use crate::cpu::Beside;
 use crate::hints::{Bound, DEAD, Pruning};
@@ -16,30 +16,6 @@ use crate::store::{
 /// How early to fetch the memory that a state owns, which another core may hold.
 const PARENTS_AHEAD: usize = 8;
 const CHILDREN_AHEAD: usize = 24;
-
-/// What came of expanding some nodes, besides their children.
-#[derive(Clone, Copy)]
-pub(super) struct Tally {
-    pub expanded: u64,
-    pub offered: u64,
-    /// The children, with one that is large counted as several.
-    pub load: u64,
-    pub least_cut: u64,
-    /// The time that a crew took to stage them.
-    pub took: Duration,
-}
-
-impl Tally {
-    pub const EMPTY: Self = Self { expanded: 0, offered: 0, load: 0, least_cut: DEAD, took: Duration::ZERO };
-
-    pub fn add(&mut self, other: Self) {
-        self.expanded += other.expanded;
-        self.offered += other.offered;
-        self.load += other.load;
-        self.took += other.took;
-        self.least_cut = self.least_cut.min(other.least_cut);
-    }
-}
 
 struct Child<S> {
     state: S,
@@ -270,9 +246,9 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, K: Hash> Successors<P>
             share.stale_children.pop();
         }
         let origin = std::mem::replace(origin, *origin + 1);
-        let state = match walk.child(self.parent, &mv, *allowance, build) {
-            Ok((state, _, estimate)) if estimate <= *allowance => state,
-            Ok((.., estimate)) | Err(estimate) => return *least_cut = estimate.min(*least_cut),
+        let state = match walk.child_within(self.parent, &mv, *allowance, build) {
+            Ok(state) => state,
+            Err(estimate) => return *least_cut = estimate.min(*least_cut),
         };
         share.heap_bytes += walk.puzzle.heap_bytes(&state);
         share.children.push(Child { state, origin });

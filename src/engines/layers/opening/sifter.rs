@@ -1,0 +1,129 @@
+//! Takes an opening's children one at a time, and keeps those that are new.
+
+use std::mem::needs_drop;
+
+use super::{FIRST_CAPACITY, Opening, Origin};
+use crate::hints::{Bound, DEAD, Pruning};
+use crate::puzzle::{Puzzle, Successors};
+use crate::search::{Meter, Walk};
+use crate::store::{Roster, hash};
+
+/// Why a layer was left unfinished.
+#[derive(Clone, Copy)]
+pub(super) enum End {
+    /// The last of the children is a goal.
+    Goal,
+    Full,
+}
+
+pub(super) struct Sifter<'w, P: Puzzle, B, R> {
+    pub walk: &'w Walk<'w, P, B, R>,
+    /// The new children of this layer.
+    pub children: Vec<P::State>,
+    /// That of all nodes so far, by [`load_of`].
+    pub load: usize,
+    pub most_load: usize,
+    /// The moves that a child has left.
+    pub allowance: u64,
+    pub least_cut: u64,
+    pub end: Option<End>,
+    by_key: Roster,
+    /// Keys that own memory are dear to make and to keep. They are left out of this, and a child is first
+    /// looked for [by its state](Self::by_state).
+    keys: Vec<P::Key>,
+    by_state: Roster,
+}
+
+/// The bytes of the largest node that counts as one.
+pub(super) const SMALL_NODE: usize = 256;
+
+#[inline(always)]
+pub(super) fn load_of<P: Puzzle>(puzzle: &P, state: &P::State) -> usize {
+    (size_of::<(P::State, P::Key, Origin<P::Move>)>() + puzzle.heap_bytes(state)).div_ceil(SMALL_NODE)
+}
+
+impl<'w, P: Puzzle, B: Bound<P>, R: Pruning<P>> Sifter<'w, P, B, R> {
+    #[inline]
+    pub fn new(walk: &'w Walk<P, B, R>, start: &P::State, most_load: usize) -> Self {
+        let mut sifter = Self {
+            walk,
+            children: Vec::with_capacity(FIRST_CAPACITY),
+            load: load_of(walk.puzzle, start),
+            most_load,
+            allowance: 0,
+            least_cut: DEAD,
+            end: None,
+            by_key: Roster::default(),
+            keys: Vec::with_capacity(if needs_drop::<P::Key>() { 0 } else { FIRST_CAPACITY }),
+            by_state: Roster::default(),
+        };
+        sifter.admit(&[], start);
+        sifter
+    }
+
+    /// Expands one of the opening's nodes, and returns how many children it was offered.
+    #[inline(always)]
+    pub fn expand(&mut self, Opening { states, origins, meter, .. }: &mut Opening<P>, parent: usize) -> u64 {
+        let (walk, state) = (self.walk, &states[parent]);
+        let last = walk.pruning.as_ref().and_then(|_| Some(origins.get(parent.checked_sub(1)?)?.mv.clone()));
+        let memo = walk.memo(state);
+        let mut brood =
+            Brood { sifter: self, earlier: states, origins, meter, parent: (parent, &memo), offered: 0 };
+        walk.expand(state, last.as_ref(), &mut brood);
+        brood.offered.into()
+    }
+
+    /// Whether no state that came `earlier`, and no child, has this one's key. If so, it must be the next child.
+    #[inline(always)]
+    fn admit(&mut self, earlier: &[P::State], state: &P::State) -> bool {
+        let Self { walk: Walk { puzzle, .. }, children, by_key, keys, by_state, .. } = self;
+        if needs_drop::<P::Key>() {
+            let held = |at: usize| earlier.get(at).unwrap_or_else(|| &children[at - earlier.len()]);
+            let code = hash(state);
+            !by_state.has(code, |at| held(at) == state) && {
+                let key = puzzle.canonical_key(state);
+                by_key.add(hash(&key), |at| puzzle.canonical_key(held(at)) == key)
+                    && by_state.add(code, |_| false)
+            }
+        } else {
+            let key = puzzle.canonical_key(state);
+            by_key.add(hash(&key), |at| keys[at] == key).then(|| keys.push(key)).is_some()
+        }
+    }
+}
+
+/// Receives the children of one node.
+struct Brood<'b, 'w, 'm, P: Puzzle, B: Bound<P>, R> {
+    sifter: &'b mut Sifter<'w, P, B, R>,
+    earlier: &'b [P::State],
+    origins: &'b mut Vec<Origin<P::Move>>,
+    meter: &'b mut Meter<'m>,
+    parent: (usize, &'b B::Memo),
+    offered: u32,
+}
+
+impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Successors<P> for Brood<'_, '_, '_, P, B, R> {
+    #[inline(always)]
+    fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
+        let Self { sifter, earlier, origins, meter, parent: (parent, memo), offered } = self;
+        if sifter.end.is_some() || !meter.allows_child::<P::State>(|| Ok(())) {
+            return;
+        }
+        let (walk, choice) = (sifter.walk, std::mem::replace(offered, *offered + 1));
+        let child = walk.child_within((&earlier[*parent], memo), &mv, sifter.allowance, build);
+        match child {
+            Ok(state) if sifter.admit(earlier, &state) => {
+                sifter.load += load_of(walk.puzzle, &state);
+                if walk.puzzle.is_goal(&state) {
+                    sifter.end = Some(End::Goal);
+                } else if sifter.load >= sifter.most_load {
+                    sifter.end = Some(End::Full);
+                }
+                sifter.children.push(state);
+                origins.push(Origin { parent: *parent as u32, choice, mv });
+            }
+            Ok(_) => {}
+            Err(estimate) => sifter.least_cut = estimate.min(sifter.least_cut),
+        }
+    }
+}
