@@ -187,8 +187,11 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 
     /// Waking a thread takes a grain to repay, and splitting the set another.
     fn threads_for(&self, children: u64) -> usize {
-        let grains = if self.is_split() { 1 } else { 2 };
-        if children >= grains * self.meter.grain() { self.search.threads() } else { 1 }
+        let is_repaid = match self.is_split() {
+            true => children >= self.meter.grain(),
+            false => children >= 2 * self.meter.grain() && self.meter.has_earned_threads(children),
+        };
+        if is_repaid { self.search.threads() } else { 1 }
     }
 
     /// Makes the next layer. If `spot` picks a node, it stops there and returns the node's number.
