@@ -40,11 +40,19 @@ impl<T> Lists<T> {
 
     #[inline(always)]
     fn push(&mut self, list: usize, item: T) {
-        if list >= self.lists.len() {
-            self.lists.resize_with(list + 1, Vec::new);
+        if self.lists.get(list).is_none_or(|items| items.capacity() == 0) {
+            self.begin(list);
         }
         self.lists[list].push(item);
         self.occupied |= 1 << list;
+    }
+
+    /// Growing from nothing would cost a small search several allocations for each list.
+    #[cold]
+    fn begin(&mut self, list: usize) {
+        self.lists.reserve_exact(BLOCK as usize - self.lists.len());
+        self.lists.resize_with(self.lists.len().max(list + 1), Vec::new);
+        self.lists[list].reserve(16);
     }
 
     fn first(&self) -> Option<usize> {

@@ -18,8 +18,11 @@ use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Objective, Search, Walk};
 use crate::store::Open;
 
-/// How many nodes of equal priority are expanded together, so that their cache misses overlap.
-const BATCH: std::ops::RangeInclusive<usize> = 16..=256;
+/// How many nodes of equal priority are expanded together, so that their cache misses overlap. At the last
+/// priority a wide batch is waste, so it stays small beside the `nodes` before.
+fn batch_len(nodes: usize) -> usize {
+    (1 + nodes / 64).min(16).max(nodes / 512).min(256)
+}
 
 /// What a goal does to the search.
 #[derive(Clone, Copy, PartialEq)]
@@ -100,8 +103,7 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
         }
         let (mut batch, mut open_lease) = (Vec::new(), search.lease());
         // Greedy search follows one line at a time.
-        let (mut batch_len, mut reached) =
-            (if self.objective == Objective::Any { 1 } else { *BATCH.start() }, 0);
+        let (is_greedy, mut reached) = (self.objective == Objective::Any, 0);
         for round in 0_u64.. {
             self.walk.puzzle.beside(|| self.store.settle())?;
             if round % 16 == 0 {
@@ -109,14 +111,13 @@ impl<'a, P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R:
             }
             // The order within a priority matters only if that is a good part of the search.
             let worth_sorting = self.nodes().len() / 32;
+            let batch_len = if is_greedy { 1 } else { batch_len(self.nodes().len()) };
             let Some(priority) = self.store.open.pop_batch(batch_len, worth_sorting, &mut batch) else {
                 break;
             };
-            if self.objective != Objective::Any && priority > reached {
+            if !is_greedy && priority > reached {
                 search.prove(priority.min(self.least_cut));
-                // At the last priority a wide batch is waste, so it stays small beside the work before.
-                (batch_len, reached) =
-                    ((self.nodes().len() / 512).clamp(*BATCH.start(), *BATCH.end()), priority);
+                reached = priority;
             }
             if let Some(goal) = self.walk.puzzle.beside(|| self.expand(&mut batch, priority, at_goal))? {
                 return Ok(Some(goal));

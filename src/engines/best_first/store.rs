@@ -12,6 +12,7 @@ use crate::search::{Lease, Limit, Search};
 use crate::store::{DenseIndex, Index, Open, OpenList, Recent, hash, reserve_long};
 
 const MOST_WAITING_BYTES: usize = 1 << 16;
+const FIRST_CAPACITY: usize = 32;
 /// A dense index is read with no prefetch, so it must fit a cache.
 const LARGEST_DENSE_INDEX: u64 = 1 << 22;
 
@@ -41,6 +42,8 @@ pub(super) struct Store<'a, P: Puzzle, K, F, R> {
     /// What they own.
     waiting_bytes: usize,
     recent: Recent<'a, K>,
+    /// While there are fewer nodes than this, they have room and lie in a cache, so no child need wait.
+    at_once_below: usize,
     /// Whether a shorter path to a known node reopens it.
     reopens: bool,
     /// Whether nodes must be found after a limit has stopped the search.
@@ -61,17 +64,31 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
             waiting: Vec::new(),
             waiting_bytes: 0,
             recent: Recent::new(search),
+            at_once_below: 0,
             reopens,
             outlives_a_stop: false,
             lease: search.lease(),
         }
     }
 
-    /// Takes a child, to be settled later.
+    /// Takes a child, to be settled later unless the search is small.
     #[inline(always)]
     pub fn offer(&mut self, child: Child<P::State>) {
-        self.waiting_bytes += self.puzzle.heap_bytes(&child.state);
-        self.waiting.push(child);
+        if !needs_drop::<P::State>() && self.nodes.len() < self.at_once_below {
+            let Child { state, parent, distance, priority, .. } = child;
+            self.add_at_once(state, parent, distance, priority);
+        } else {
+            self.waiting_bytes += self.puzzle.heap_bytes(&child.state);
+            self.waiting.push(child);
+        }
+    }
+
+    /// Inlined, it would slow the expansions of a large search. Its arguments fit registers.
+    #[inline(never)]
+    fn add_at_once(&mut self, state: P::State, parent: u32, distance: u64, priority: u64) {
+        let code = hash(&(self.key_of)(&state));
+        self.add(Child { state, code, parent, distance, priority })
+            .expect("only what a state owns is leased");
     }
 
     /// Gives the waiting children their codes. Most duplicates are of keys that were reached a moment ago,
@@ -103,6 +120,9 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
     /// Adds the waiting children that are new, and reopens those that now have a shorter path.
     #[inline]
     pub fn settle(&mut self) -> Result<(), Limit> {
+        if self.waiting.is_empty() {
+            return Ok(());
+        }
         self.screen();
         self.make_room()?;
         let mut waiting = std::mem::take(&mut self.waiting);
@@ -118,7 +138,12 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
         if self.dense.is_some() || self.parents.is_some() {
             return Ok(());
         }
-        self.recent.fit((passed, missed), self.nodes.len(), || (self.key_of)(self.nodes.state(0)));
+        let Nodes { list, index, .. } = &self.nodes;
+        if !needs_drop::<P::State>() && list.len() < self.lease.search().grain() {
+            self.at_once_below = list.capacity().min(list.len() + index.room());
+        } else {
+            self.recent.fit((passed, missed), list.len(), || (self.key_of)(&list[0].state));
+        }
         self.index_by_rank()
     }
 
@@ -135,7 +160,7 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
                 .enumerate()
                 .for_each(|(node, (state, _))| _ = dense.find_or_add(rank.rank(state), node));
             self.lease.remove(std::mem::replace(&mut self.nodes.index, Index::EMPTY).bytes());
-            self.recent = Recent::new(search);
+            (self.recent, self.at_once_below) = (Recent::new(search), 0);
         }
         Ok(())
     }
@@ -188,7 +213,8 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
         if len >= NO_PARENT as usize {
             return Err(Limit::Memory);
         }
-        reserve_long(list, waiting.len(), lease)?;
+        let first = if list.is_empty() && size_of::<P::State>() <= 64 { FIRST_CAPACITY } else { 0 };
+        reserve_long(list, waiting.len().max(first), lease)?;
         parents.iter_mut().try_for_each(|parents| parents.reserve(waiting.len(), lease))?;
         if !high.is_empty() {
             lease.reserve(high, len - high.len())?;
