@@ -125,8 +125,9 @@ impl<'a, P: Puzzle, E: Engine<P>> Solver<'a, P, E> {
         self
     }
 
-    /// Sets the nodes of work below which threads and tables are not worth starting. The default
-    /// suits real searches; a test sets it to 1 so that a tiny puzzle runs the code of a large one.
+    /// Sets the nodes of work below which threads and tables are not worth starting, and in
+    /// proportion the time that a search first runs alone. The default suits real searches; a test sets
+    /// it to 1 so that a tiny puzzle runs the code of a large one.
     pub fn grain(mut self, nodes: usize) -> Self {
         self.limits.grain = Some(nodes.clamp(1, 1 << 30));
         self

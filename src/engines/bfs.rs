@@ -50,7 +50,9 @@ fn first_shortest<P: Puzzle>(
     }
     let known = opening.as_ref().map_or(starts, Opening::states);
     if !outgrown(known.len() as u64) {
-        let assumed = (size.is_none() && ByKey::may_assume(puzzle, known)).then_some(ByKey::Assumed);
+        let mut meter = search.rehearsal();
+        let until_stopped = known.iter().take_while(|_| meter.count(1).is_ok());
+        let assumed = (size.is_none() && ByKey::may_assume(puzzle, until_stopped)).then_some(ByKey::Assumed);
         for identity in assumed.into_iter().chain([ByKey::Made]) {
             if let Some(found) = explore(puzzle, identity, starts, opening.take(), &reach, search, outgrown)?
             {

@@ -10,8 +10,8 @@ use crate::search::{Engine, Objective, Outcome, Reach, Search, Solution, Unsuppo
 ///
 /// A transposition table drops duplicates and lets the search prove that a cyclic puzzle has no
 /// solution. By default it grows while the memory budget has room, and only then evicts.
-/// Where duplicates prove rare, it is consulted only near the top of the tree. With the default table
-/// and no bound, the first hundred states or so are searched breadth first.
+/// Where duplicates prove rare, it is consulted only near the top of the tree. With the default table,
+/// no bound and no limit on depth, the first hundred states or so are searched breadth first.
 #[derive(Clone, Copy, Debug)]
 pub struct Iddfs {
     table_bytes: usize,
@@ -83,11 +83,13 @@ impl<P: Puzzle> Engine<P> for Iddfs {
         search: &Search,
     ) -> Result<Outcome<Solution<P>>, Unsupported> {
         require_shortest("iddfs", objective)?;
-        // With no bound, the first passes only repeat what a table of a few states would hold.
+        // With no bound, the first passes only repeat what a table of a few states would hold. Under a limit
+        // on depth, the outcome would depend on where the opening happened to pause.
         let mut floor = 0;
         if let [start] = starts
             && self.table_bytes == usize::MAX
             && puzzle.bound().is_none()
+            && search.max_depth().is_none()
         {
             let reach = Reach::in_moves(puzzle, starts, search);
             match Opening::explore(puzzle, start, &reach, search.grain() / 128, search) {

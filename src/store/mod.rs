@@ -46,6 +46,11 @@ pub(crate) const HASHER: ahash::RandomState = ahash::RandomState::with_seeds(
     0xd6e8_feb8_6659_fd93,
 );
 
+/// Where a list begins, so that a small search seldom grows it. It is too little to need a lease.
+pub(crate) const fn first_capacity<T>() -> usize {
+    if size_of::<T>() <= 128 { 32 } else { 0 }
+}
+
 /// The canonical hash, of a key.
 #[inline(always)]
 pub(crate) fn hash(key: &impl Hash) -> u64 {

@@ -1,9 +1,11 @@
 //! An infinite space, which only a limit can end.
 
 use std::sync::Mutex;
-use std::time::Duration;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
-use statewalk::{Cancel, Limit, Objective, Puzzle, Solver, Stats, from_fn};
+use statewalk::engines::Bfs;
+use statewalk::{Cancel, Limit, Moves, Objective, Puzzle, Solver, Stats, from_fn};
 
 use crate::contestants::{CONTESTANTS, Contestant, PACES, Pace};
 use crate::judge::Ration;
@@ -86,6 +88,61 @@ fn one_state_cannot_outgrow_the_budget_with_its_children() {
         assert_eq!(report.outcome.stopped().unwrap().limit, Limit::Memory);
         assert!(report.stats.generated < (2 * BUDGET / BYTES) as u64, "{:?}: {contestant:?}", report.stats);
     }
+}
+
+#[test]
+fn a_small_search_keeps_to_a_small_budget() {
+    const SPOKES: u32 = 2_000;
+    let spokes = |at: &Vec<u32>| (1..=if at[0] == 0 { SPOKES } else { 0 }).map(|to| vec![to; 30]);
+    let star = from_fn(spokes, |at| at[0] == SPOKES);
+    let stop = |bytes| {
+        let report = Solver::new(&star, vec![0]).engine(Bfs).max_memory(bytes).solve().unwrap();
+        report.outcome.stopped().map(|stopped| stopped.limit)
+    };
+    assert_eq!([stop(1 << 14), stop(1 << 22)], [Some(Limit::Memory), None]);
+}
+
+/// An endless chain with slow keys. It cancels the search when a key is made for the second time.
+struct SlowKeys {
+    cancel: Cancel,
+    greatest: AtomicU32,
+    remade: AtomicU32,
+}
+
+impl Puzzle for SlowKeys {
+    type State = u32;
+    type Move = ();
+    type Key = u32;
+
+    fn moves(&self, _: &u32, out: &mut impl Moves<()>) {
+        out.push(());
+    }
+
+    fn apply(&self, n: &u32, (): &()) -> u32 {
+        n + 1
+    }
+
+    fn is_goal(&self, _: &u32) -> bool {
+        false
+    }
+
+    fn canonical_key(&self, &n: &u32) -> u32 {
+        let started = Instant::now();
+        while started.elapsed() < Duration::from_micros(30) {}
+        if n > 0 && self.greatest.fetch_max(n, Relaxed) >= n {
+            self.remade.fetch_add(1, Relaxed);
+            self.cancel.cancel();
+        }
+        n
+    }
+}
+
+#[test]
+fn handing_over_an_opening_heeds_cancellation() {
+    let chain = SlowKeys { cancel: Cancel::new(), greatest: 0.into(), remade: 0.into() };
+    let report =
+        Solver::new(&chain, 0).engine(Bfs).cancel_on(&chain.cancel).max_depth(5_000).solve().unwrap();
+    assert!(report.outcome.stopped().is_some() && chain.remade.load(Relaxed) < 100);
 }
 
 #[test]

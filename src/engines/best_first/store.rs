@@ -9,10 +9,9 @@ use crate::cpu::Beside;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Search};
-use crate::store::{DenseIndex, Index, Open, OpenList, Recent, hash, reserve_long};
+use crate::store::{DenseIndex, Index, Open, OpenList, Recent, first_capacity, hash, reserve_long};
 
 const MOST_WAITING_BYTES: usize = 1 << 16;
-const FIRST_CAPACITY: usize = 32;
 /// A dense index is read with no prefetch, so it must fit a cache.
 const LARGEST_DENSE_INDEX: u64 = 1 << 22;
 
@@ -213,7 +212,7 @@ impl<'a, P: Puzzle, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Rank<P>> Sto
         if len >= NO_PARENT as usize {
             return Err(Limit::Memory);
         }
-        let first = if list.is_empty() && size_of::<P::State>() <= 64 { FIRST_CAPACITY } else { 0 };
+        let first = if list.is_empty() { first_capacity::<P::State>() } else { 0 };
         reserve_long(list, waiting.len().max(first), lease)?;
         parents.iter_mut().try_for_each(|parents| parents.reserve(waiting.len(), lease))?;
         if !high.is_empty() {

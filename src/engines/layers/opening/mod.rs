@@ -6,7 +6,7 @@ mod sifter;
 
 use std::iter::successors;
 
-use sifter::{End, SMALL_NODE, Sifter};
+use sifter::{End, Sifter};
 
 use super::progress::{Progress, Tally};
 use super::scout::LEAST_EARLY_GROWTH;
@@ -15,9 +15,7 @@ use crate::cpu::Beside;
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Meter, Reach, Search, Solution, Walk};
-use crate::store::{Forecast, Link, Roster, Visited};
-
-const FIRST_CAPACITY: usize = 32;
+use crate::store::{Forecast, Link, Roster, Visited, first_capacity};
 
 /// How a node other than the start was reached.
 struct Origin<M> {
@@ -70,20 +68,20 @@ impl<'a, P: Puzzle> Opening<'a, P> {
         search: &'a Search,
     ) -> Result<Opened<'a, P>, Limit> {
         let mut opening = Self {
-            states: Vec::with_capacity(FIRST_CAPACITY),
-            origins: Vec::with_capacity(FIRST_CAPACITY),
+            states: Vec::with_capacity(first_capacity::<P::State>()),
+            origins: Vec::with_capacity(first_capacity::<P::Move>()),
             newest: 0,
             progress: Progress::at_starts(usize::from(walk.fresh_estimate(start) != DEAD)),
             meter: search.meter(),
         };
         opening.states.push(start.clone());
-        let (mut sifter, mut lease) = (Sifter::new(walk, start, 2 * room), search.lease());
+        let mut sifter = Sifter::new(walk, start, 2 * room, search.lease());
         loop {
             search.prove(opening.floor());
             if !opening.progress.can_advance(reach.most) {
                 return reach.exhausted(opening.progress.least_cut(), search).map(Opened::Ended);
             }
-            if !opening.has_room(sifter.load, room) || lease.set(sifter.load * SMALL_NODE).is_err() {
+            if !opening.has_room(sifter.load, room) {
                 return Ok(Opened::Paused(opening));
             }
             match opening.advance(&mut sifter, reach.most)? {
@@ -164,7 +162,10 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let Opening { mut states, origins, newest, progress, meter } = opening;
         let (walk, found) = (&self.rules.walk, &mut self.found);
         self.seen[0].expect(Forecast::Rising(states.len() + progress.expected_nodes()))?;
-        self.seen[0].admit(&mut self.rules.identity.bin_of(walk.puzzle, &states))?;
+        for some in states.chunks(meter.grain() as usize) {
+            self.search.check()?;
+            self.seen[0].admit(&mut self.rules.identity.bin_of(walk.puzzle, some))?;
+        }
         let link = |origin: &Origin<_>| Link { parent: origin.parent.into(), choice: origin.choice };
         found.trail.iter_mut().for_each(|trail| trail.open.extend(origins.iter().map(link)));
         found.nodes = states.len() as u64;
@@ -175,6 +176,6 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             piece.lasts.extend(origins.into_iter().skip(newest.saturating_sub(1)).map(|origin| origin.mv));
         }
         (self.progress, self.meter) = (progress, meter);
-        Ok(())
+        found.lease.set(found.layer.bytes())
     }
 }

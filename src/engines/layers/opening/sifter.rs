@@ -2,11 +2,11 @@
 
 use std::mem::needs_drop;
 
-use super::{FIRST_CAPACITY, Opening, Origin};
+use super::{Opening, Origin};
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
-use crate::search::{Meter, Walk};
-use crate::store::{Roster, hash};
+use crate::search::{Lease, Meter, Walk};
+use crate::store::{Roster, first_capacity, hash};
 
 /// Why a layer was left unfinished.
 #[derive(Clone, Copy)]
@@ -20,9 +20,10 @@ pub(super) struct Sifter<'w, P: Puzzle, B, R> {
     pub walk: &'w Walk<'w, P, B, R>,
     /// The new children of this layer.
     pub children: Vec<P::State>,
-    /// That of all nodes so far, by [`load_of`].
+    /// That of all nodes so far, with one that is large counted as several.
     pub load: usize,
-    pub most_load: usize,
+    most_load: usize,
+    lease: Lease<'w>,
     /// The moves that a child has left.
     pub allowance: u64,
     pub least_cut: u64,
@@ -35,26 +36,29 @@ pub(super) struct Sifter<'w, P: Puzzle, B, R> {
 }
 
 /// The bytes of the largest node that counts as one.
-pub(super) const SMALL_NODE: usize = 256;
+const SMALL_NODE: usize = 256;
+/// For lists that may be half empty, and the rosters.
+const SLACK: usize = 3;
 
 #[inline(always)]
-pub(super) fn load_of<P: Puzzle>(puzzle: &P, state: &P::State) -> usize {
-    (size_of::<(P::State, P::Key, Origin<P::Move>)>() + puzzle.heap_bytes(state)).div_ceil(SMALL_NODE)
+fn bytes_of<P: Puzzle>(puzzle: &P, state: &P::State) -> usize {
+    size_of::<(P::State, P::Key, Origin<P::Move>)>() + puzzle.heap_bytes(state)
 }
 
 impl<'w, P: Puzzle, B: Bound<P>, R: Pruning<P>> Sifter<'w, P, B, R> {
     #[inline]
-    pub fn new(walk: &'w Walk<P, B, R>, start: &P::State, most_load: usize) -> Self {
+    pub fn new(walk: &'w Walk<P, B, R>, start: &P::State, most_load: usize, lease: Lease<'w>) -> Self {
         let mut sifter = Self {
             walk,
-            children: Vec::with_capacity(FIRST_CAPACITY),
-            load: load_of(walk.puzzle, start),
+            children: Vec::with_capacity(first_capacity::<P::State>()),
+            load: bytes_of(walk.puzzle, start).div_ceil(SMALL_NODE),
             most_load,
+            lease,
             allowance: 0,
             least_cut: DEAD,
             end: None,
             by_key: Roster::default(),
-            keys: Vec::with_capacity(if needs_drop::<P::Key>() { 0 } else { FIRST_CAPACITY }),
+            keys: Vec::with_capacity(if needs_drop::<P::Key>() { 0 } else { first_capacity::<P::Key>() }),
             by_state: Roster::default(),
         };
         sifter.admit(&[], start);
@@ -113,10 +117,11 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Successors<P> for Brood<'_, '_, '_, 
         let child = walk.child_within((&earlier[*parent], memo), &mv, sifter.allowance, build);
         match child {
             Ok(state) if sifter.admit(earlier, &state) => {
-                sifter.load += load_of(walk.puzzle, &state);
+                let bytes = bytes_of(walk.puzzle, &state);
+                sifter.load += bytes.div_ceil(SMALL_NODE);
                 if walk.puzzle.is_goal(&state) {
                     sifter.end = Some(End::Goal);
-                } else if sifter.load >= sifter.most_load {
+                } else if sifter.load >= sifter.most_load || sifter.lease.add(SLACK * bytes).is_err() {
                     sifter.end = Some(End::Full);
                 }
                 sifter.children.push(state);
