@@ -90,11 +90,10 @@ fn explore<'a, P: Puzzle>(
     };
     let mut layers =
         Layers::new(Rules { walk: Walk::hinted(puzzle), identity, most: reach.most }, starts, search)?;
-    if let Some(start) = layers.find(|start| puzzle.is_goal(start)) {
-        return Ok(Some(Some(layers.path_to(start))));
-    }
     if let Some(opening) = opening {
         layers.catch_up(opening)?;
+    } else if let Some(start) = layers.find(|start| puzzle.is_goal(start)) {
+        return Ok(Some(Some(layers.path_to(start))));
     }
     let advance = |layers: &mut Layers<P, _, _, _>, is_alone: bool| loop {
         search.prove(layers.depth() + 1);

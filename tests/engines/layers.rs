@@ -100,6 +100,9 @@ fn no_node_is_counted_twice_wherever_the_opening_ends() {
                 let with = bfs(Pace { threads: 1, grain }).solve(&puzzle).stats;
                 assert_eq!((with.generated, with.depth), (without.generated, without.depth), "{graph:?}");
             }
+            if let Some(optimum) = puzzle.shortest.optimum {
+                assert_eq!(without.depth, optimum as u64);
+            }
         }
     }
 }

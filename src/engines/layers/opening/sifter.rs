@@ -17,7 +17,7 @@ pub(super) enum End {
 }
 
 pub(super) struct Sifter<'w, P: Puzzle, B, R> {
-    pub walk: &'w Walk<'w, P, B, R>,
+    walk: &'w Walk<'w, P, B, R>,
     /// The new children of this layer.
     pub children: Vec<P::State>,
     /// That of all nodes so far, with one that is large counted as several.
