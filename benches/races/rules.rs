@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::ops::{Deref, DerefMut};
 
 use statewalk::{Moves, Puzzle};
 
@@ -145,11 +146,12 @@ impl<const LEN: u8> Rules for Pancakes<LEN> {
 }
 
 /// A state that owns a `Vec`: the Towers of Hanoi on four pegs, as the peg of each of 14 discs. A
-/// move is a disc and the peg it goes to. The key is a word, the state again, or a struct around it.
+/// move is a disc and the peg it goes to. The key is a word or the state again, which may be a struct.
 #[derive(Clone, Copy)]
 pub struct Hanoi<K = WordKey>(K);
 
 pub trait Keying: Copy + Send + Sync + 'static {
+    type State: DerefMut<Target = [u8]> + From<Vec<u8>> + Clone + Eq + Hash + Debug + Send + Sync;
     type Key: Clone + Eq + Hash + Send + Sync;
     const NAME: &str;
 
@@ -160,6 +162,7 @@ pub trait Keying: Copy + Send + Sync + 'static {
 pub struct WordKey;
 
 impl Keying for WordKey {
+    type State = Vec<u8>;
     type Key = u64;
     const NAME: &str = "hanoi";
 
@@ -172,6 +175,7 @@ impl Keying for WordKey {
 pub struct VecKey;
 
 impl Keying for VecKey {
+    type State = Vec<u8>;
     type Key = Vec<u8>;
     const NAME: &str = "hanoi-vec-key";
 
@@ -183,10 +187,31 @@ impl Keying for VecKey {
 #[derive(Clone, Copy)]
 pub struct StructKey;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pegs(Vec<u8>);
 
+impl From<Vec<u8>> for Pegs {
+    fn from(pegs: Vec<u8>) -> Self {
+        Self(pegs)
+    }
+}
+
+impl Deref for Pegs {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl DerefMut for Pegs {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.0
+    }
+}
+
 impl Keying for StructKey {
+    type State = Pegs;
     type Key = Pegs;
     const NAME: &str = "hanoi-struct-key";
 
@@ -196,38 +221,38 @@ impl Keying for StructKey {
 }
 
 impl<K: Keying> Rules for Hanoi<K> {
-    type State = Vec<u8>;
+    type State = K::State;
     type Key = K::Key;
 
     const NAME: &str = K::NAME;
     const START: u64 = 0;
 
-    fn moves(pegs: &Vec<u8>) -> impl Iterator<Item = u8> + use<K> {
+    fn moves(pegs: &K::State) -> impl Iterator<Item = u8> + use<K> {
         let mut tops = [u8::MAX; 4];
         pegs.iter().enumerate().rev().for_each(|(disc, &peg)| tops[usize::from(peg % 4)] = disc as u8);
         let legal = (0..16).map(|pair| u16::from(tops[pair / 4] < tops[pair % 4]) << pair).sum();
         set_bits(legal).map(move |pair| 4 * tops[usize::from(pair / 4 % 4)] + pair % 4)
     }
 
-    fn apply(pegs: &Vec<u8>, mv: u8) -> Vec<u8> {
+    fn apply(pegs: &K::State, mv: u8) -> K::State {
         let mut child = pegs.clone();
         child[usize::from(mv / 4)] = mv % 4;
         child
     }
 
-    fn key(pegs: &Vec<u8>) -> K::Key {
+    fn key(pegs: &K::State) -> K::Key {
         K::of(pegs)
     }
 
-    fn pack(pegs: &Vec<u8>) -> u64 {
+    fn pack(pegs: &K::State) -> u64 {
         WordKey::of(pegs)
     }
 
-    fn unpack(word: u64) -> Vec<u8> {
-        (0..14).map(|disc| (word >> (2 * disc) & 3) as u8).collect()
+    fn unpack(word: u64) -> K::State {
+        (0..14).map(|disc| (word >> (2 * disc) & 3) as u8).collect::<Vec<_>>().into()
     }
 
-    fn successors(pegs: &Vec<u8>) -> impl Iterator<Item = Vec<u8>> + use<K> {
+    fn successors(pegs: &K::State) -> impl Iterator<Item = K::State> + use<K> {
         // The iterator may not borrow the parent, and a `Vec` of children would cost an allocation.
         let children: smallvec::SmallVec<_, 6> = Self::moves(pegs).map(|mv| Self::apply(pegs, mv)).collect();
         children.into_iter()

@@ -1,8 +1,11 @@
 //! Breadth-first search.
 
+use std::mem::needs_drop;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::layers::{ByKey, ByRank, Identity, Layers, Opened, Opening, Rules, Scouted, is_dense_better};
+use super::layers::{
+    ByKey, ByRank, ByState, Identity, Layers, Opened, Opening, Rules, Scouted, is_dense_better,
+};
 use super::require_shortest;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
@@ -52,38 +55,40 @@ fn first_shortest<P: Puzzle>(
     if !outgrown(known.len() as u64) {
         let mut meter = search.rehearsal();
         let until_stopped = known.iter().take_while(|_| meter.count(1).is_ok());
-        let assumed = (size.is_none() && ByKey::may_assume(puzzle, until_stopped)).then_some(ByKey::Assumed);
-        for identity in assumed.into_iter().chain([ByKey::Made]) {
-            if let Some(found) = explore(puzzle, identity, starts, opening.take(), &reach, search, outgrown)?
-            {
-                return Ok(found);
-            }
+        // Most keys that own memory are copies of their states, and then need not be made.
+        if const { needs_drop::<P::State>() && needs_drop::<P::Key>() }
+            && size.is_none()
+            && ByState::stands_for_keys(puzzle, until_stopped)
+            && let Some(found) = explore(puzzle, ByState, starts, opening.take(), &reach, search, outgrown)?
+        {
+            return Ok(found);
+        }
+        if let Some(found) = explore(puzzle, ByKey, starts, opening.take(), &reach, search, outgrown)? {
+            return Ok(found);
         }
     }
     let identity = ByRank(rank.expect("only a search with a rank is outgrown"));
     Ok(explore(puzzle, identity, starts, opening, &reach, search, |_| false)?.expect("this one never is"))
 }
 
-/// Searches until there is an answer, or `None` once `outgrown` says so of the count of nodes, or a key
-/// proves not to be the state that was recorded for it.
-fn explore<'a, P: Puzzle>(
+/// Searches until there is an answer, or `None` once `outgrown` says so of the count of nodes, or states
+/// prove not to stand for their keys.
+fn explore<'a, P: Puzzle, I: Identity<P>>(
     puzzle: &P,
-    identity: impl Identity<P>,
+    identity: I,
     starts: &[P::State],
     opening: Option<Opening<'a, P>>,
     reach: &Reach,
     search: &'a Search,
-    outgrown: impl Fn(u64) -> bool + Sync,
+    outgrown: impl Fn(u64) -> bool,
 ) -> Result<Option<Option<Solution<P>>>, Limit> {
-    let (is_assumed, is_refuted) = (identity.records_states(), AtomicBool::new(false));
+    let is_refuted = AtomicBool::new(false);
     // States that should have merged cost only nodes. Each state that passes has a key of its own, so at most
     // `stride` are kept for each key. Under a limit on nodes or depth, even those could change the outcome.
     let stride = if search.limits_nodes_or_depth() { 1 } else { 16 };
     let refutation = |states: &[P::State]| {
-        (is_assumed && !ByKey::may_assume(puzzle, states.iter().step_by(stride))).then(|| {
-            is_refuted.store(true, Relaxed);
-            0
-        })
+        let holds = I::MERGES_SYMMETRIC || ByState::stands_for_keys(puzzle, states.iter().step_by(stride));
+        (!holds).then_some(0).inspect(|_| is_refuted.store(true, Relaxed))
     };
     let goal = |states: &[P::State]| {
         refutation(states).or_else(|| states.iter().position(|state| puzzle.is_goal(state)))
@@ -95,12 +100,16 @@ fn explore<'a, P: Puzzle>(
     } else if let Some(start) = layers.find(|start| puzzle.is_goal(start)) {
         return Ok(Some(Some(layers.path_to(start))));
     }
-    let advance = |layers: &mut Layers<P, _, _, _>, is_alone: bool| loop {
+    loop {
         search.prove(layers.depth() + 1);
+        // Twins may have one key, though each hashes as its key does.
+        if !I::MERGES_SYMMETRIC && layers.has_twins() {
+            return Ok(None);
+        }
         if !layers.can_advance() {
             return reach.exhausted(layers.least_cut(), search).map(Some);
         }
-        if outgrown(layers.nodes()) || is_alone && layers.is_split() {
+        if outgrown(layers.nodes()) {
             return Ok(None);
         }
         let spotted = match layers.scout()? {
@@ -111,11 +120,5 @@ fn explore<'a, P: Puzzle>(
         if let Some(node) = spotted {
             return Ok((!is_refuted.load(Relaxed)).then(|| Some(layers.path_to(node))));
         }
-    };
-    match advance(&mut layers, true)? {
-        None if layers.is_split() && !is_refuted.load(Relaxed) => {
-            search.among_threads(|| advance(&mut layers, false))
-        }
-        ended => Ok(ended),
     }
 }

@@ -51,11 +51,7 @@ fn meet<P: Puzzle>(
     }
     let reach = Reach::in_moves(puzzle, starts, search);
     let from = |roots| {
-        Layers::new(
-            Rules { walk: Walk::plain(puzzle), identity: ByKey::Made, most: reach.most },
-            roots,
-            search,
-        )
+        Layers::new(Rules { walk: Walk::plain(puzzle), identity: ByKey, most: reach.most }, roots, search)
     };
     let (mut forward, mut backward) = (from(starts)?, from(goals)?);
     loop {

@@ -22,7 +22,7 @@ mod visited;
 use std::hash::Hash;
 
 pub(crate) use batches::{fetched, ones};
-pub(crate) use bins::{Bin, deal_as_records, merge_verdicts, shard_of};
+pub(crate) use bins::{Bin, deal_as_records, merge_verdicts, recall, shard_of};
 pub(crate) use dense_index::DenseIndex;
 pub(crate) use faithful::is_record;
 pub(crate) use frontier::{Layer, Piece, Run};

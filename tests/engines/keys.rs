@@ -57,6 +57,7 @@ fn every_kind_of_key_gives_the_answers_of_an_integer() {
                 answers(|n| -(n as i32), |&n| -n as u64, seed, pace),
                 answers(|n| Vague(n, ()), |state| state.0, seed, pace),
                 answers(|n| Vague(n, Box::new(0)), |state| state.0, seed, pace),
+                answers(Box::new, |state| **state, seed, pace),
                 answers(|n| [n; 5], |state| state[0], seed, pace),
                 answers(|n| vec![n; 2], |state| state[0], seed, pace),
                 answers(|n| vec![0_u8; n as usize], |state| state.len() as u64, seed, pace),
@@ -67,48 +68,70 @@ fn every_kind_of_key_gives_the_answers_of_an_integer() {
 }
 
 /// A walk on a grid that wraps around. From the row `late` on, a state also counts its moves, which its key omits.
-struct Torus {
+struct Torus<S> {
     late: u32,
     goal: [u32; 2],
+    state: fn([u32; 3]) -> S,
 }
 
-impl Torus {
-    const SIDE: u32 = 20;
+const SIDE: u32 = 20;
+
+/// It hashes its first `HASHED` numbers, and compares all.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Numbers<const HASHED: usize>(Vec<u32>);
+
+impl<const HASHED: usize> Hash for Numbers<HASHED> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0[..HASHED].hash(hasher);
+    }
 }
 
-impl Puzzle for Torus {
-    type State = Vec<u32>;
+impl<const HASHED: usize> AsRef<[u32]> for Numbers<HASHED> {
+    fn as_ref(&self) -> &[u32] {
+        &self.0
+    }
+}
+
+impl<S: AsRef<[u32]> + Clone + Debug + Eq + Hash + Send + Sync> Puzzle for Torus<S> {
+    type State = S;
     type Move = usize;
-    type Key = Vec<u32>;
+    type Key = S;
 
-    fn moves(&self, _: &Vec<u32>, out: &mut impl Moves<usize>) {
+    fn moves(&self, _: &S, out: &mut impl Moves<usize>) {
         out.extend([0, 1]);
     }
 
-    fn apply(&self, state: &Vec<u32>, &axis: &usize) -> Vec<u32> {
-        let mut child = state.clone();
-        child[axis] = (child[axis] + 1) % Self::SIDE;
+    fn apply(&self, state: &S, &axis: &usize) -> S {
+        let mut child: [u32; 3] = state.as_ref().try_into().unwrap();
+        child[axis] = (child[axis] + 1) % SIDE;
         child[2] += u32::from(child[2] > 0 || child[0] >= self.late);
-        child
+        (self.state)(child)
     }
 
-    fn is_goal(&self, state: &Vec<u32>) -> bool {
-        state[..2] == self.goal
+    fn is_goal(&self, state: &S) -> bool {
+        state.as_ref()[..2] == self.goal
     }
 
-    fn canonical_key(&self, state: &Vec<u32>) -> Vec<u32> {
-        vec![state[0], state[1], 0]
+    fn canonical_key(&self, state: &S) -> S {
+        (self.state)([state.as_ref()[0], state.as_ref()[1], 0])
     }
 }
 
 #[test]
 fn a_key_that_begins_as_a_copy_of_its_state_may_merge_states_later() {
-    const LAST: u32 = Torus::SIDE - 1;
-    for late in [0, 1, 10, LAST, Torus::SIDE] {
+    walks_the_torus(Vec::from);
+    walks_the_torus(|numbers| Numbers::<3>(numbers.into()));
+    // Here no hash tells a key from its state.
+    walks_the_torus(|numbers| Numbers::<2>(numbers.into()));
+}
+
+fn walks_the_torus<S: AsRef<[u32]> + Clone + Debug + Eq + Hash + Send + Sync>(state: fn([u32; 3]) -> S) {
+    const LAST: u32 = SIDE - 1;
+    for late in [0, 1, 10, LAST, SIDE] {
         for Pace { threads, grain } in STRETCHED.into_iter().chain([LONG_OPENING, PACES[0]]) {
             let outcome = |goal, is_limited| {
-                let torus = Torus { late, goal };
-                let solver = Solver::new(&torus, vec![0; 3]).engine(Bfs);
+                let torus = Torus { late, goal, state };
+                let solver = Solver::new(&torus, state([0; 3])).engine(Bfs);
                 // At this depth every key has been met, though the states have no end.
                 let solver = if is_limited { solver.max_depth(2 * u64::from(LAST) + 1) } else { solver };
                 match solver.threads(threads).grain(grain).solve().unwrap().outcome {
@@ -120,7 +143,7 @@ fn a_key_that_begins_as_a_copy_of_its_state_may_merge_states_later() {
             for is_limited in [true, false] {
                 let first = [vec![0; LAST as usize], vec![1; 7]].concat();
                 assert_eq!(outcome([LAST, 7], is_limited), Some(first));
-                assert_eq!(outcome([Torus::SIDE; 2], is_limited), None);
+                assert_eq!(outcome([SIDE; 2], is_limited), None);
             }
         }
     }

@@ -67,7 +67,7 @@ pub(crate) fn census<P: Puzzle>(
     let rank = puzzle.rank().filter(|rank| merges_symmetric || !rank.merges_states());
     let outgrown = |hashed| rank.as_ref().is_some_and(|rank| is_dense_better(rank.size(), 2, hashed, search));
     let hashed = match merges_symmetric {
-        true => count_hashed(puzzle, ByKey::Made, starts, &mut count, &outgrown),
+        true => count_hashed(puzzle, ByKey, starts, &mut count, &outgrown),
         false => count_hashed(puzzle, ByState, starts, &mut count, &outgrown),
     };
     let ended = hashed.and_then(|is_complete| match &rank {

@@ -255,7 +255,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
 
     fn gather(&self, share: usize, start: usize, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
         let (share, spent) = (&mut worker.hand.shares[share], &mut worker.hand.spent);
-        let granted = share.list_granted();
+        let granted = share.list_granted::<I>();
         let mut piece =
             Piece { states: Vec::with_capacity(granted), maker: worker.number, ..Piece::default() };
         let mut segment = self.keeps_paths.then(|| Segment::with_capacity(granted));

@@ -1,6 +1,8 @@
 //! The ways in which a breadth-first search tells states apart.
 
+use std::convert::identity;
 use std::hash::Hash;
+use std::mem::needs_drop;
 
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
@@ -11,15 +13,11 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
     type Key: Hash + Send + Sync;
     type Set<'a>: Visited<Key = Self::Key>;
 
+    const MERGES_SYMMETRIC: bool = true;
+
     fn empty_set<'a>(&self, search: &'a Search) -> Result<Self::Set<'a>, Limit>;
 
     fn key(&self, puzzle: &P, state: &P::State) -> Self::Key;
-
-    /// Whether states are written down as their own keys, so that none is made.
-    #[inline(always)]
-    fn records_states(&self) -> bool {
-        false
-    }
 
     /// Fills empty bins with the keys of some states. `before_each` is called before one is made.
     #[inline(always)]
@@ -32,15 +30,17 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
     ) where
         P::State: 's,
     {
-        if self.records_states() {
-            deal_as_records(states, bins);
-        } else {
-            let key = |state| {
-                before_each();
-                self.key(puzzle, state)
-            };
-            Self::Set::deal(states.map(key), bins);
-        }
+        let key = |state| {
+            before_each();
+            self.key(puzzle, state)
+        };
+        Self::Set::deal(states.map(key), bins);
+    }
+
+    /// A state's key as the state itself, and the way back, where moving it spares a clone.
+    #[inline(always)]
+    fn loan() -> Option<(impl Fn(P::State) -> Self::Key, impl Fn(Self::Key) -> P::State)> {
+        None::<(fn(_) -> _, fn(_) -> _)>
     }
 
     /// The keys of some states, for a set of one shard.
@@ -53,29 +53,7 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
 }
 
 /// Symmetric states are one.
-#[derive(Clone, Copy)]
-pub(crate) enum ByKey {
-    Made,
-    /// Each key is taken to be a copy of its state. If one is not, symmetric states are distinct.
-    Assumed,
-}
-
-impl ByKey {
-    #[inline(always)]
-    fn are_records<P: Puzzle>() -> bool {
-        is_record::<P::State>() && is_record::<P::Key>()
-    }
-
-    /// Whether [`Assumed`](Self::Assumed) is of use, and true of these states.
-    #[inline]
-    pub fn may_assume<'s, P: Puzzle<State: 's>>(
-        puzzle: &P,
-        states: impl IntoIterator<Item = &'s P::State>,
-    ) -> bool {
-        Self::are_records::<P>()
-            && states.into_iter().all(|state| hash(&puzzle.canonical_key(state)) == hash(state))
-    }
-}
+pub(crate) struct ByKey;
 
 impl<P: Puzzle> Identity<P> for ByKey {
     type Key = P::Key;
@@ -90,19 +68,27 @@ impl<P: Puzzle> Identity<P> for ByKey {
     fn key(&self, puzzle: &P, state: &P::State) -> P::Key {
         puzzle.canonical_key(state)
     }
-
-    #[inline(always)]
-    fn records_states(&self) -> bool {
-        Self::are_records::<P>() && matches!(self, Self::Assumed)
-    }
 }
 
-/// Symmetric states are distinct.
+/// Symmetric states are distinct. A state that owns memory is cloned only once it has proved new.
 pub(crate) struct ByState;
+
+impl ByState {
+    /// Whether each of these states hashes as its key does. If no two share a hash, each then has a key of its own.
+    #[inline]
+    pub fn stands_for_keys<'s, P: Puzzle<State: 's>>(
+        puzzle: &P,
+        states: impl IntoIterator<Item = &'s P::State>,
+    ) -> bool {
+        states.into_iter().all(|state| hash(&puzzle.canonical_key(state)) == hash(state))
+    }
+}
 
 impl<P: Puzzle> Identity<P> for ByState {
     type Key = P::State;
     type Set<'a> = KeySet<'a, P::State>;
+
+    const MERGES_SYMMETRIC: bool = false;
 
     fn empty_set<'a>(&self, search: &'a Search) -> Result<Self::Set<'a>, Limit> {
         Ok(KeySet::new(search))
@@ -114,8 +100,24 @@ impl<P: Puzzle> Identity<P> for ByState {
     }
 
     #[inline(always)]
-    fn records_states(&self) -> bool {
-        is_record::<P::State>()
+    fn deal<'s>(
+        &self,
+        _: &P,
+        states: impl Iterator<Item = &'s P::State>,
+        _: impl FnMut(),
+        bins: &mut [Bin<P::State>],
+    ) where
+        P::State: 's,
+    {
+        match is_record::<P::State>() {
+            true => deal_as_records(states, bins),
+            false => <Self as Identity<P>>::Set::deal(states.cloned(), bins),
+        }
+    }
+
+    #[inline(always)]
+    fn loan() -> Option<(impl Fn(P::State) -> P::State, impl Fn(P::State) -> P::State)> {
+        (needs_drop::<P::State>() && !is_record::<P::State>()).then_some((identity, identity))
     }
 }
 

@@ -154,8 +154,13 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     }
 
     /// Whether threads have begun to share the work.
-    pub fn is_split(&self) -> bool {
+    fn is_split(&self) -> bool {
         self.seen.len() > 1
+    }
+
+    /// Whether two of the keys that it has seen are known to share a hash.
+    pub fn has_twins(&self) -> bool {
+        self.seen.iter().any(Visited::has_twins)
     }
 
     pub fn depth(&self) -> u64 {
@@ -268,7 +273,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         while layer.len() > 0 {
             share.stage(rules, (layer, progress.depth), most, meter)?;
             seen.iter_mut().zip(&mut share.bins).try_for_each(|(shard, bin)| shard.admit(bin))?;
-            let len = share.list_granted();
+            let len = share.list_granted::<I>();
             if found.layer.open.bytes() >= PIECE_BYTES && found.layer.open.is_short_of(len) {
                 found.begin_piece(PIECE_BYTES.div_ceil(size_of::<P::State>().max(1)));
             }

@@ -10,13 +10,14 @@ use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Walk};
 use crate::store::{
-    Bin, Layer, Link, Piece, Run, Segment, Visited, merge_verdicts, prefetch_owned, reclaim_owned,
+    Bin, Layer, Link, Piece, Run, Segment, Visited, merge_verdicts, prefetch_owned, recall, reclaim_owned,
 };
 
 /// How early to fetch the memory that a state owns, which another core may hold.
 const PARENTS_AHEAD: usize = 8;
 const CHILDREN_AHEAD: usize = 24;
 
+#[derive(Hash)]
 struct Child<S> {
     state: S,
     /// Its parent, from the share's first, in the high half; its place among that parent's moves in the low.
@@ -29,12 +30,13 @@ pub(super) struct Share<'a, P: Puzzle, K> {
     pub bins: Vec<Bin<K>>,
     pub tally: Tally,
     children: Vec<Child<P::State>>,
+    /// Those of the children whose states are on [loan](Identity::loan) to the bins.
+    origins: Vec<u64>,
     /// The move to each child, if move pruning needs it.
     lasts: Vec<P::Move>,
     /// What the children own.
     heap_bytes: usize,
-    /// The children before, one of which is dropped for each new one, as in [`Stale`].
-    stale_children: Vec<Child<P::State>>,
+    stale_children: Stale<Child<P::State>>,
     stale_keys: Stale<K>,
     /// The positions of the children that proved new.
     granted: Vec<u32>,
@@ -50,9 +52,10 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             bins: (0..shards).map(|_| Bin::with_capacity(Self::FIRST_CAPACITY)).collect(),
             tally: Tally::EMPTY,
             children: Vec::with_capacity(Self::FIRST_CAPACITY),
+            origins: Vec::new(),
             lasts: Vec::new(),
             heap_bytes: 0,
-            stale_children: Vec::new(),
+            stale_children: Stale::NONE,
             stale_keys: Stale::NONE,
             granted: Vec::with_capacity(Self::FIRST_CAPACITY),
             lease,
@@ -73,7 +76,9 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         let (shards, key) = (self.bins.len(), I::Set::key_bytes());
         let dealt = size_of::<u64>() * (1 + shards.ilog2() as usize) + key * shards.min(2);
         let each = size_of::<Child<P::State>>() + size_of::<u32>();
-        let lists = self.children.capacity() * each + self.lasts.capacity() * size_of::<P::Move>();
+        let lists = self.children.capacity() * each
+            + self.origins.capacity() * size_of::<u64>()
+            + self.lasts.capacity() * size_of::<P::Move>();
         // The bins are paid for before they are filled, and again if they took more.
         self.lease.cover(lists + self.children.capacity() * dealt + self.owned_bytes())?;
         puzzle.beside(|| self.address(puzzle, &rules.identity));
@@ -89,8 +94,8 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         meter: &mut Meter,
     ) -> Result<Tally, Limit> {
         if needs_drop::<P::State>() {
-            std::mem::swap(&mut self.stale_children, &mut self.children);
-            self.stale_children.append(&mut self.children);
+            std::mem::swap(&mut self.stale_children.0, &mut self.children);
+            self.stale_children.0.append(&mut self.children);
         }
         self.children.clear();
         self.lasts.clear();
@@ -125,9 +130,13 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     /// Fills the bins with the children's keys.
     #[inline]
     fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I) {
-        let Self { bins, children, stale_keys, .. } = self;
+        let Self { bins, children, origins, stale_keys, .. } = self;
         let is_shared = bins.len() > 1;
         bins.iter_mut().for_each(|bin| bin.clear(is_shared, |keys| stale_keys.extend(keys)));
+        if let Some((lend, _)) = I::loan() {
+            origins.extend(children.iter().map(|child| child.origin));
+            return I::Set::deal(children.drain(..).map(|child| lend(child.state)), bins);
+        }
         identity.deal(puzzle, children.iter().map(|child| &child.state), || stale_keys.drop_one(), bins);
     }
 
@@ -148,8 +157,12 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     }
 
     /// Lists the children that the shards found to be new, and returns how many there are.
-    pub fn list_granted(&mut self) -> usize {
-        let Self { bins, granted, .. } = self;
+    pub fn list_granted<I: Identity<P, Key = K>>(&mut self) -> usize {
+        let Self { bins, granted, children, origins, .. } = self;
+        if let Some((_, regain)) = I::loan() {
+            let lent = recall(bins).zip(origins.drain(..));
+            children.extend(lent.map(|(key, origin)| Child { state: regain(key), origin }));
+        }
         merge_verdicts(bins);
         granted.clear();
         bins[0].granted().for_each(|some| granted.extend(some.map(|at| at as u32)));
@@ -242,9 +255,7 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, K: Hash> Successors<P>
         if !meter.allows_child::<P::State>(|| share.lease.cover(share.owned_bytes())) {
             return;
         }
-        if needs_drop::<P::State>() {
-            share.stale_children.pop();
-        }
+        share.stale_children.drop_one();
         let origin = std::mem::replace(origin, *origin + 1);
         let state = match walk.child_within(self.parent, &mv, *allowance, build) {
             Ok(state) => state,

@@ -31,6 +31,8 @@ pub(crate) struct Bin<K> {
     taken: Vec<u64>,
     /// Where the first bin holds all keys while it deals them.
     spare: (Vec<K>, Records),
+    /// The shard of each whole key that the first bin has dealt.
+    routes: Vec<u8>,
 }
 
 impl<K> Bin<K> {
@@ -43,6 +45,7 @@ impl<K> Bin<K> {
             is_new: Vec::new(),
             taken: Vec::new(),
             spare: Default::default(),
+            routes: Vec::new(),
         }
     }
 
@@ -62,7 +65,11 @@ impl<K> Bin<K> {
     #[inline]
     pub fn bytes(&self) -> usize {
         let keys = (self.keys.capacity() + self.spare.0.capacity()) * size_of::<K>();
-        self.codes.capacity() * size_of::<u64>() + keys + self.records.bytes() + self.spare.1.bytes()
+        self.codes.capacity() * size_of::<u64>()
+            + keys
+            + self.records.bytes()
+            + self.spare.1.bytes()
+            + self.routes.capacity()
     }
 
     /// The positions of the keys that were new, 64 keys at a time.
@@ -107,12 +114,30 @@ pub(super) fn deal_whole<K: Hash>(keys: impl Iterator<Item = K>, bins: &mut [Bin
     // A processor stalls on reading words that were just copied as a block, so hashing comes after.
     all.extend(keys);
     codes.extend(all.iter().map(hash));
-    if let [first, _, ..] = bins {
-        let (codes, mut all) = (take(&mut first.codes), replace(&mut first.keys, take(&mut first.spare.0)));
-        all.drain(..).zip(&codes).for_each(|(key, &code)| bins[shard_of(code, bins.len())].keys.push(key));
-        (bins[0].codes, bins[0].spare.0) = (codes, all);
+    if let shards @ 2.. = bins.len() {
+        let Bin { codes, keys, spare, routes, .. } = &mut bins[0];
+        routes.clear();
+        routes.extend(codes.iter().map(|&code| shard_of(code, shards) as u8));
+        let (routes, mut all) = (take(routes), replace(keys, take(&mut spare.0)));
+        all.drain(..).zip(&routes).for_each(|(key, &shard)| bins[usize::from(shard)].keys.push(key));
+        (bins[0].routes, bins[0].spare.0) = (routes, all);
         deal_codes(bins);
     }
+}
+
+/// Takes back the keys that were [dealt whole](deal_whole), in the order that they had.
+#[inline]
+pub(crate) fn recall<K>(bins: &mut [Bin<K>]) -> Drain<'_, K> {
+    if bins.len() > 1 {
+        let (routes, mut all) = (take(&mut bins[0].routes), take(&mut bins[0].spare.0));
+        let mut dealt: Vec<_> = bins.iter_mut().map(|bin| bin.keys.drain(..)).collect();
+        all.extend(routes.iter().map(|&shard| dealt[usize::from(shard)].next().expect("it was dealt there")));
+        drop(dealt);
+        bins.iter_mut().for_each(|bin| take_back(&mut bin.keys, bin.codes.len()));
+        (bins[0].routes, bins[0].spare.0) = (routes, all);
+        return bins[0].spare.0.drain(..);
+    }
+    bins[0].keys.drain(..)
 }
 
 /// As [`deal_whole`], for a type that [is a record](super::is_record). It takes anything that hashes as the keys do.

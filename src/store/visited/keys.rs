@@ -97,6 +97,10 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
         for_kind!(inside!(self, set => set.admit(bin)))
     }
 
+    fn has_twins(&self) -> bool {
+        for_kind!(inside!(self, set => set.has_twins()))
+    }
+
     fn can_split(&self) -> bool {
         for_kind!(inside!(self, set => set.can_split()))
     }

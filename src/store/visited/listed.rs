@@ -20,6 +20,7 @@ pub(crate) struct ListedSet<'a, K, L> {
     /// Its lease covers the list too.
     index: Planned<'a, Line>,
     matches: Matches,
+    has_twins: bool,
     keys: PhantomData<K>,
 }
 
@@ -27,7 +28,7 @@ impl<'a, K, L: List<K>> ListedSet<'a, K, L> {
     #[inline]
     pub fn new(search: &'a Search) -> Self {
         let (list, index) = (L::default(), Planned::new(search));
-        Self { list, index, matches: Matches::default(), keys: PhantomData }
+        Self { list, index, matches: Matches::default(), has_twins: false, keys: PhantomData }
     }
 }
 
@@ -59,7 +60,8 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
     }
 
     fn admit(&mut self, bin: &mut Bin<K>) -> Result<(), Limit> {
-        let (Self { list, index, matches, .. }, mut is_new) = (self, std::mem::take(&mut bin.is_new));
+        let (Self { list, index, matches, has_twins, .. }, mut is_new) =
+            (self, std::mem::take(&mut bin.is_new));
         let (codes, keys) = (&bin.codes[..], L::of(bin));
         u32::try_from(list.len() + codes.len()).map_err(|_| Limit::Memory)?;
         index.admit(codes.len(), &mut is_new, |Planned { table, lease, .. }, some, is_new| {
@@ -77,6 +79,7 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
             // Equal keys have one mark, so they all come here, in order, or none does.
             for at in unequal {
                 if !table.has_position(codes[at], |held| list.is_same(held, keys, at)) {
+                    *has_twins |= table.has_position(codes[at], |held| list.code(held) == codes[at]);
                     list.push_copy(keys, at, lease)?;
                     table.push_position(codes[at]);
                     is_new[(at - some.start) / 64] |= 1 << (at % 64);
@@ -86,6 +89,10 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
         })?;
         bin.is_new = is_new;
         Ok(())
+    }
+
+    fn has_twins(&self) -> bool {
+        self.has_twins
     }
 
     /// The keys are copied.
@@ -98,6 +105,7 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
         let (mut shards, mut meter) =
             (Vec::from_iter((0..count).map(|_| Self::new(search))), search.rehearsal());
         shards.iter_mut().try_for_each(|shard| shard.index.reserve(self.list.len() / count * 9 / 8))?;
+        shards[0].has_twins = self.has_twins;
         for at in 0..self.list.len() {
             let code = self.list.code(at);
             let Self { list, index, .. } = &mut shards[shard_of(code, count)];

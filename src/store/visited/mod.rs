@@ -51,6 +51,11 @@ pub(crate) trait Visited: Send + Sync + Sized {
     /// Adds a bin's keys in order, and notes which are new. The thread that made them drops them.
     fn admit(&mut self, bin: &mut Bin<Self::Key>) -> Result<(), Limit>;
 
+    /// Whether it has met different keys with one hash. Only a set of keys that own memory must know.
+    fn has_twins(&self) -> bool {
+        false
+    }
+
     /// Whether the budget allows a [`split`](Self::split).
     fn can_split(&self) -> bool {
         true
