@@ -12,7 +12,7 @@ use super::output::{InOrder, Reply};
 use super::record::Record;
 use super::session::Session;
 use super::{Error, Status};
-use crate::search::{Limit, Stats, Unsupported};
+use crate::search::{Limit, Stats, Unsupported, lock};
 
 /// Quick levels are taken in chunks that last about this long, so that threads seldom meet at a lock.
 const CHUNK_TIME: Duration = Duration::from_micros(300);
@@ -160,7 +160,7 @@ impl Batch<'_> {
         let _unwinding = OnPanic(self);
         let (mut chunk, mut chunk_len) = (Chunk::default(), 1);
         while !self.session.is_cancelled() {
-            self.feed.lock().unwrap_or_else(PoisonError::into_inner).take(chunk_len, &mut chunk);
+            lock(&self.feed).take(chunk_len, &mut chunk);
             if chunk.len() == 0 {
                 return;
             }

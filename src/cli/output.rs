@@ -7,6 +7,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::session::Session;
 use super::{Error, Status};
+use crate::search::lock;
 
 /// Threads that are ahead wait once this much of their output does.
 const MOST_WAITING_BYTES: usize = 4 << 20;
@@ -102,7 +103,7 @@ pub(super) struct InOrder {
 
 impl InOrder {
     fn lock(&self) -> MutexGuard<'_, Printed> {
-        self.printed.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.printed)
     }
 
     /// Takes the reply to `levels`. The range may be empty, for part of the reply to its start; only

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
-use super::threads::Pool;
+use super::threads::{Pool, lock};
 use super::{Limit, Limits, Outcome, Report, Stats, Stopped};
 
 const MILLISECONDS_BETWEEN_REPORTS: u64 = 50;
@@ -128,7 +128,7 @@ impl<'a> Search<'a> {
     /// Names the engine that really runs, for the report.
     #[inline]
     pub(crate) fn choose(&self, engine: &'static str) {
-        *self.chosen.lock().unwrap_or_else(PoisonError::into_inner) = Some(engine);
+        *lock(&self.chosen) = Some(engine);
     }
 
     #[inline]

@@ -20,5 +20,5 @@ pub use memory::Lease;
 pub use meter::Meter;
 pub use outcome::{Outcome, Report, Stats, Stopped};
 pub use solution::{Solution, Solutions};
-pub(crate) use threads::available_cores;
+pub(crate) use threads::{available_cores, lock};
 pub(crate) use walk::{MovesOnly, Walk};

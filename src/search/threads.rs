@@ -1,9 +1,9 @@
 //! Threads, started only when a search has grown large enough to repay them.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Barrier, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Limit, Search};
@@ -12,13 +12,38 @@ use super::{Limit, Search};
 const DEFAULT_GRAIN: usize = 1 << 14;
 const MOST_THREADS: usize = 1024;
 
-/// A thread pool on loan to one search. It is `None` if the system refused the threads.
+/// The threads that work beside the caller's, on loan to one search. It is `None` if the system refused them.
+///
+/// The caller takes a share itself. If it only woke the others, two of them would often start on one core.
 pub(super) struct Pool(Option<ThreadPool>);
 
 /// Pools are kept between searches, since starting threads costs more than many searches do.
 fn idle_pools() -> MutexGuard<'static, Vec<ThreadPool>> {
     static IDLE: Mutex<Vec<ThreadPool>> = Mutex::new(Vec::new());
-    IDLE.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&IDLE)
+}
+
+/// A panic elsewhere is on its way to the caller, and needs no second one.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `task` on the calling thread, as number zero, and on each of the pool's.
+fn on_every_thread(pool: &ThreadPool, task: &(dyn Fn(usize) + Sync)) {
+    /// The others should end with the caller, and falling asleep would cost it about as long as this.
+    const PATIENCE: Duration = Duration::from_micros(100);
+    let running = AtomicUsize::new(pool.current_num_threads());
+    pool.in_place_scope(|scope| {
+        scope.spawn_broadcast(|_, thread| {
+            task(thread.index() + 1);
+            running.fetch_sub(1, Relaxed);
+        });
+        task(0);
+        let ended = Instant::now();
+        while running.load(Relaxed) > 0 && ended.elapsed() < PATIENCE {
+            std::hint::spin_loop();
+        }
+    });
 }
 
 impl Pool {
@@ -63,52 +88,55 @@ impl Search<'_> {
         self.limits.grain.unwrap_or(DEFAULT_GRAIN)
     }
 
-    /// Runs `task` on each item, on the search's threads, and stops at the first error. A panic in
-    /// a task reaches the caller.
+    /// Runs `task` on each item, on the search's threads, of which the caller is one. Each thread begins with the
+    /// item at its own position, and takes no more after an error. A panic in a task reaches the caller.
     pub fn for_each<T: Send>(
         &self,
         items: &mut [T],
         task: &(dyn Fn(&mut T) -> Result<(), Limit> + Sync),
     ) -> Result<(), Limit> {
-        match (items.len() > 1).then(|| self.pool()).flatten() {
-            Some(pool) => pool.install(|| items.par_iter_mut().with_max_len(1).try_for_each(task)),
-            None => items.iter_mut().try_for_each(task),
-        }
+        let Some(pool) = (items.len() > 1).then(|| self.pool()).flatten() else {
+            return items.iter_mut().try_for_each(task);
+        };
+        let mut items = items.iter_mut();
+        let firsts: Vec<_> = items.by_ref().take(self.crew()).map(Mutex::new).collect();
+        let waiting = Mutex::new(Ok(items));
+        on_every_thread(pool, &|thread| {
+            let Some(first) = firsts.get(thread) else { return };
+            let mut later = std::iter::from_fn(|| lock(&waiting).as_mut().ok()?.next());
+            if let Err(limit) = task(&mut lock(first)).and_then(|()| later.try_for_each(task))
+                && let outcome @ Ok(_) = &mut *lock(&waiting)
+            {
+                *outcome = Err(limit);
+            }
+        });
+        waiting.into_inner().unwrap_or_else(PoisonError::into_inner).map(drop)
     }
 
     /// How many items [`together`](Self::together) can take. Once above one, it stays as it is.
     pub(crate) fn crew(&self) -> usize {
-        self.pool().map_or(1, ThreadPool::current_num_threads)
+        self.pool().map_or(1, |pool| pool.current_num_threads() + 1)
     }
 
     /// Runs `task` on all items at once, so that they may wait for each other. An item's position
     /// decides its thread, which keeps its memory in one core's cache.
     pub(crate) fn together<T: Send>(&self, items: &mut [T], task: &(dyn Fn(&mut T) + Sync)) {
-        let items: Vec<_> = items.iter_mut().map(Mutex::new).collect();
-        let gate = Barrier::new(items.len());
-        let pool = self.pool().filter(|pool| items.len() <= pool.current_num_threads());
-        pool.expect("there is a thread for each item").broadcast(|thread| {
-            if let Some(item) = items.get(thread.index()) {
-                // If a puzzle uses this pool too, no thread may take up its jobs and then wait here.
+        assert!(items.len() <= self.crew(), "there is a thread for each item");
+        let gate = Barrier::new(items.len() - 1);
+        _ = self.for_each(&mut Vec::from_iter(items.iter_mut().enumerate()), &|(thread, item)| {
+            // If a puzzle uses the pool too, none of its threads may take up those jobs and then wait here.
+            if *thread > 0 {
                 gate.wait();
-                task(&mut item.lock().unwrap_or_else(PoisonError::into_inner));
             }
+            task(item);
+            Ok(())
         });
-    }
-
-    /// Runs `work` on one of the search's threads, so that its many short calls for the others need not
-    /// each wake a sleeping caller.
-    pub(crate) fn among_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        match self.pool() {
-            Some(pool) => pool.install(work),
-            None => work(),
-        }
     }
 
     fn pool(&self) -> Option<&ThreadPool> {
         match self.threads() {
             1 => self.pool.get()?,
-            threads => self.pool.get_or_init(|| Pool::borrow(threads)),
+            threads => self.pool.get_or_init(|| Pool::borrow(threads - 1)),
         }
         .0
         .as_ref()

@@ -122,13 +122,12 @@ fn a_small_layer_of_slow_nodes_is_shared_among_the_threads() {
     let (graph, workers) = (tree([40].into_iter().chain([1; 40 * 35])), Mutex::new(HashSet::new()));
     let dawdle = |_| {
         thread::sleep(Duration::from_micros(100));
-        workers.lock().unwrap().insert(thread::current().name().map(str::to_owned));
+        workers.lock().unwrap().insert(thread::current().id());
     };
     let puzzle = Hinted::new(&graph, Hints::NONE).watched_by(&dawdle);
     let census = Pace { threads: 2, ..PACES[0] }.solver(&puzzle).census().unwrap();
     assert_eq!(census.outcome.total(), 1 + 40 * 36);
-    let workers = workers.lock().unwrap();
-    assert!(["statewalk-0", "statewalk-1"].iter().all(|&name| workers.contains(&Some(name.into()))));
+    assert_eq!(workers.into_inner().unwrap().len(), 2);
 }
 
 #[test]
@@ -145,5 +144,5 @@ fn one_slow_spell_does_not_keep_a_narrow_search_on_the_threads() {
     let puzzle = Hinted::new(&graph, Hints::NONE).watched_by(&stumble);
     let census = Pace { threads: 2, ..PACES[0] }.solver(&puzzle).census().unwrap();
     assert_eq!(census.outcome.total(), LEN + 5);
-    assert!(on_workers.into_inner() < LEN / 2);
+    assert!(on_workers.into_inner() < LEN / 4);
 }

@@ -74,6 +74,8 @@ impl<M: Clone> Links<M> {
 
 struct Worker<'a, P: Puzzle, Memo> {
     diver: Diver<'a, P, Memo>,
+    /// The task that it is to begin with, until it has.
+    first: Option<usize>,
     /// The task in hand.
     number: usize,
     /// Its best solution, and the task that it came from.
@@ -81,10 +83,10 @@ struct Worker<'a, P: Puzzle, Memo> {
 }
 
 impl<'a, P: Puzzle, Memo: Clone> Worker<'a, P, Memo> {
-    fn beside(leader: &Diver<P, Memo>, search: &'a Search) -> Self {
+    fn beside(leader: &Diver<P, Memo>, first: usize, search: &'a Search) -> Self {
         let mut diver = Diver::new(search);
         diver.duplicates.margin = leader.duplicates.margin;
-        Self { diver, number: 0, found: None }
+        Self { diver, first: Some(first), number: 0, found: None }
     }
 }
 
@@ -98,7 +100,7 @@ pub(super) fn finish<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>>(
 ) -> Result<(), Limit> {
     let (mut lease, mut links, mut tasks) = (search.lease(), Links(Vec::new()), Vec::new());
     links.take(&mut leader.stack, START, &mut tasks);
-    let threads = search.threads();
+    let threads = search.crew();
     let least = (32 * tasks.len()).min(leader.accounts.meter.grain() as usize / 16 + 2) * threads;
     // While one thread is on a large task that holds the solution, the others work in vain. Subtrees
     // differ widely in size, so a long search can afford, and needs, many more tasks than threads.
@@ -123,16 +125,16 @@ pub(super) fn finish<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>>(
     }
 
     let Stamp { pass, task: leading } = leader.stamp;
-    let (next, quota) = (AtomicUsize::new(0), leader.accounts.meter.grain());
-    let mut workers: Vec<_> = (0..threads).map(|_| Worker::beside(leader, search)).collect();
+    let (next, quota) = (AtomicUsize::new(threads), leader.accounts.meter.grain());
+    let mut workers: Vec<_> = (0..threads).map(|first| Worker::beside(leader, first, search)).collect();
     // Workers return when no task is left, or to let a crowded table grow.
-    let work = |Worker { diver, number, found }: &mut Worker<P, B::Memo>,
+    let work = |Worker { diver, first, number, found }: &mut Worker<P, B::Memo>,
                 table: Option<&Transpositions<_>>| {
         // A meter halts the search if it is dropped by a panic, and the diver's outlives this call.
         let _on_panic = search.meter();
         while !table.is_some_and(Transpositions::is_crowded) {
             if diver.stack.frames.is_empty() {
-                *number = next.fetch_add(1, Relaxed);
+                *number = first.take().unwrap_or_else(|| next.fetch_add(1, Relaxed));
                 diver.stamp = Stamp { pass, task: leading + 1 + *number as u32 };
                 if !tasks.get(*number).is_some_and(|task| diver.begin(task.root.clone(), task.depth, course))
                 {

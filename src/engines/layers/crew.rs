@@ -9,7 +9,7 @@
 use std::mem::needs_drop;
 use std::ops::Range;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::ledger::{Harvest, Ledger, Stretch};
@@ -17,7 +17,7 @@ use super::progress::Tally;
 use super::{Halt, Hand, Identity, Layers, Rules, Spot};
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::Puzzle;
-use crate::search::{Limit, Meter, Search, available_cores};
+use crate::search::{Limit, Meter, Search, available_cores, lock};
 use crate::store::{Bin, Layer, Piece, Segment, Visited};
 
 const SHARES_EACH: usize = 3;
@@ -165,7 +165,7 @@ impl<S, K> Drop for Alarm<'_, S, K> {
 
 impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a, P, B, R, I> {
     fn ledger(&self) -> MutexGuard<'_, Ledger<'c, 'a, P>> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.ledger)
     }
 
     fn len(&self) -> usize {

@@ -39,13 +39,10 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         lease.set(ROOM_TO_DEAL * (count * each).min(layer.len()) * (state_bytes + size_of::<u64>()))?;
         let runs = layer.runs(0..layer.len());
         let slices: Vec<_> = runs.flat_map(|run| run.states.chunks(each.div_ceil(SLICES_EACH))).collect();
-        let mut add_all = || {
-            search.for_each(shards, &|shard| shard.expect(Forecast::Rising(layer.len() / count)))?;
-            let mut bins: Vec<Vec<_>> =
-                (0..count).map(|_| (0..count).map(|_| Bin::default()).collect()).collect();
-            slices.chunks(count * SLICES_EACH).try_for_each(|wave| self.add_wave(wave, &mut bins, shards))
-        };
-        if count > 1 { search.among_threads(add_all) } else { add_all() }
+        search.for_each(shards, &|shard| shard.expect(Forecast::Rising(layer.len() / count)))?;
+        let mut bins: Vec<Vec<_>> =
+            (0..count).map(|_| (0..count).map(|_| Bin::default()).collect()).collect();
+        slices.chunks(count * SLICES_EACH).try_for_each(|wave| self.add_wave(wave, &mut bins, shards))
     }
 
     /// `bins` has a row for each thread that deals, and a column for each shard.

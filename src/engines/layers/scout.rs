@@ -3,15 +3,15 @@
 //! Where layers grow fast, the last is most of the search. Making its states may cost a tenth of
 //! storing them, which then repays making every earlier layer twice.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::{Identity, Layers};
 use crate::cpu::Beside;
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::Puzzle;
-use crate::search::{Limit, Meter, Solution};
+use crate::search::{Limit, Meter, Solution, lock};
 use crate::store::Run;
 
 /// About half of what it costs to store a child, as the goal lies halfway through its layer.
@@ -82,9 +82,7 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'_, P, B, R, 
     fn look(&self, legs: &mut [Leg<P>], threads: usize) -> Result<bool, Limit> {
         let (queue, is_found) = (Mutex::new(legs.iter_mut()), AtomicBool::new(false));
         // A leg that has been taken must be looked through, as the goal may lie in a later one.
-        let next = || {
-            (!is_found.load(Relaxed)).then(|| queue.lock().unwrap_or_else(PoisonError::into_inner).next())?
-        };
+        let next = || (!is_found.load(Relaxed)).then(|| lock(&queue).next())?;
         self.search.for_each(&mut vec![(); threads], &|()| {
             let mut meter = self.search.rehearsal();
             while let Some(leg) = next() {

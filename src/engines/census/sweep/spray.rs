@@ -2,6 +2,7 @@
 //! and the planes are then merged a word at a time. It takes a bit more an index for each thread, so it
 //! is kept to spaces whose plane fits a cache.
 
+use std::iter::{once, repeat_with};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Chunk, Sweep};
@@ -27,12 +28,14 @@ impl<P: Puzzle, R: Rank<P>> Sweep<'_, P, R> {
         while planes.len() < threads {
             planes.push(Plane::beside(&self.marks, self.search)?);
         }
-        let (layer, turn) = (Mark::at_depth(self.depth), AtomicUsize::new(0));
-        self.search.for_each(&mut planes[..threads], &|plane| {
+        let (layer, turn) = (Mark::at_depth(self.depth), AtomicUsize::new(threads));
+        self.search.for_each(&mut Vec::from_iter((0..threads).zip(&mut planes)), &|(first, plane)| {
             let mut meter = self.search.meter();
             // Old bits would do no harm, but this also takes the plane back from the cores that read it.
             plane.clear();
-            while let Some(chunk) = chunks.get(turn.fetch_add(1, Relaxed)) {
+            for chunk in
+                once(*first).chain(repeat_with(|| turn.fetch_add(1, Relaxed))).map_while(|at| chunks.get(at))
+            {
                 self.in_batches(chunk.range.clone(), layer, |parents| {
                     self.spray_from(parents, plane, &mut meter)
                 })?;
