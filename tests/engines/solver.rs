@@ -141,6 +141,19 @@ fn statistics_count_the_start_and_each_move() {
 }
 
 #[test]
+fn a_task_on_another_thread_drops_the_move_back_from_its_root() {
+    const DEPTH: u32 = 7;
+    let graph = Graph::mirrored_circulant(211, &[(1, 1), (15, 1)]);
+    let puzzle = Hinted::new(&graph, Hints::NONE);
+    // The start has four children. Each later node is offered four moves, and keeps three.
+    let expanded = 1 + (0..DEPTH - 1).map(|depth| 4 * 3_u64.pow(depth)).sum::<u64>();
+    for pace in PACES {
+        let report = pace.solver(&puzzle).engine(Enumerate).max_depth(DEPTH.into()).solve().unwrap();
+        assert_eq!(report.stats.generated, 1 + 4 * expanded, "{pace:?}");
+    }
+}
+
+#[test]
 fn iterative_deepening_counts_no_move_after_the_solution() {
     const DEPTH: u32 = 8;
     for leaf in [0, 1, 100, 171, 254] {

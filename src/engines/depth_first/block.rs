@@ -2,7 +2,7 @@
 
 use std::mem::needs_drop;
 
-use super::stack::Node;
+use super::stack::{Node, is_light};
 use crate::hints::{Bound, DEAD, Pruning, is_absent};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Meter, Walk};
@@ -17,21 +17,22 @@ pub(super) fn owned_by<P: Puzzle>(puzzle: &P, state: &P::State) -> usize {
 const BLOCK_HEAP_BYTES: usize = 1 << 12;
 
 /// Some nodes of one depth, to be expanded together.
-pub(super) struct Block {
+pub(super) struct Block<'s, State> {
     pub depth: u64,
     /// Longer solutions are cut.
     pub limit: u64,
     /// It ends once it has made this many children.
     pub width: u64,
-    pub is_root: bool,
+    /// The state before its only node, if that is a root.
+    pub before_root: Option<&'s State>,
     /// Whether its nodes may themselves be past the limit.
     pub must_judge: bool,
 }
 
-impl Block {
+impl<State: Clone> Block<'_, State> {
     /// Expands `parents` from position `next` on. The arena of `children` holds their parents too.
     #[inline]
-    pub fn expand<P: Puzzle, B: Bound<P>, R: Pruning<P>>(
+    pub fn expand<P: Puzzle<State = State>, B: Bound<P>, R: Pruning<P>>(
         self,
         walk: &Walk<P, B, R>,
         parents: &[Node<P, B::Memo>],
@@ -52,9 +53,8 @@ impl Block {
                     continue;
                 }
             }
-            // A move that stays where it is may be dropped too, which is all that a root can know.
-            let before = || if self.is_root { parent } else { &children[parent.parent as usize] };
-            let grandparent = Brood::<P, B, R>::DROPS_MOVES_BACK.then(|| before().state.clone());
+            let before = || self.before_root.unwrap_or_else(|| &children[parent.parent as usize].state);
+            let grandparent = Brood::<P, B, R>::DROPS_MOVES_BACK.then(|| before().clone());
             let yielded = &mut yielded;
             Brood {
                 walk,
@@ -128,8 +128,7 @@ struct Brood<'b, 'w, 'a, P: Puzzle, B: Bound<P>, R> {
 impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Brood<'_, '_, '_, P, B, R> {
     /// A move straight back is the commonest duplicate, and for a small state one comparison finds it.
     /// A puzzle that prunes is trusted to have seen to that.
-    const DROPS_MOVES_BACK: bool =
-        !needs_drop::<P::State>() && size_of::<P::State>() <= 64 && is_absent::<R>();
+    const DROPS_MOVES_BACK: bool = is_light::<P::State>() && is_absent::<R>();
 
     #[inline(always)]
     fn raise(mut self) {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::block::{Accounts, Block, Yield, owned_by};
 use super::duplicates::Duplicates;
-use super::stack::{Frame, Node, Stack};
+use super::stack::{Frame, Node, Root, Stack};
 use crate::cpu::Beside;
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::Puzzle;
@@ -75,19 +75,18 @@ impl<'a, P: Puzzle, Memo: Clone> Diver<'a, P, Memo> {
         }
     }
 
-    /// Makes `root` the only node, and says whether searching on can be of any use.
+    /// Makes a root the only node, and says whether searching on can be of any use.
     #[inline]
     pub fn begin<B: Bound<P, Memo = Memo>, R: Pruning<P>>(
         &mut self,
-        root: Node<P, Memo>,
-        depth: u32,
+        Root { node, depth, before }: Root<P, Memo>,
         course: &Course<P, B, R>,
     ) -> bool {
         self.stack.clear();
-        self.accounts.heap_bytes = owned_by(course.walk.puzzle, &root.state);
-        self.stack.arenas[0].push(root);
+        self.accounts.heap_bytes = owned_by(course.walk.puzzle, &node.state);
+        self.stack.arenas[0].push(node);
         self.stack.frames.push(Frame { start: 0, next: 0, end: 1 });
-        self.stack.root_depth = depth;
+        (self.stack.root_depth, self.stack.before_root) = (depth, before);
         self.refresh(course)
     }
 
@@ -144,7 +143,8 @@ impl<'a, P: Puzzle, Memo: Clone> Diver<'a, P, Memo> {
         table: Option<&Transpositions<P::Key>>,
         width: u64,
     ) -> Result<u64, Limit> {
-        let Self { stack: Stack { arenas: [even, odd], frames, root_depth }, accounts, .. } = self;
+        let Self { stack: Stack { arenas: [even, odd], frames, root_depth, before_root }, accounts, .. } =
+            self;
         let (walk, level) = (course.walk, frames.len() - 1);
         let (parents, children) = if level % 2 == 0 { (&*even, odd) } else { (&*odd, even) };
         let (depth, first_child) = (u64::from(*root_depth) + level as u64, children.len());
@@ -152,7 +152,8 @@ impl<'a, P: Puzzle, Memo: Clone> Diver<'a, P, Memo> {
             depth,
             limit: self.limit,
             width,
-            is_root: level == 0,
+            // A move that stays where it is may be dropped too, which is all that a start can know.
+            before_root: (level == 0).then(|| before_root.as_ref().unwrap_or(&parents[0].state)),
             // Other nodes were judged by this same limit when they were made.
             must_judge: level == 0 || self.limit < course.pass.limit,
         };

@@ -14,7 +14,7 @@ use std::hash::Hash;
 
 use block::Accounts;
 use diver::{Course, Diver, Record};
-use stack::Node;
+use stack::{Node, Root};
 
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::Puzzle;
@@ -91,7 +91,8 @@ impl<'a, P: Puzzle, Memo: Clone + Send + Sync> DepthFirst<'a, P, Memo> {
     ) -> Result<(), Limit> {
         let Self { search, table, diver } = self;
         let course = Course { walk, record, pass };
-        diver.begin(Node { state: start.clone(), memo: walk.memo(start), last: None, parent: 0 }, 0, &course);
+        let node = Node { state: start.clone(), memo: walk.memo(start), last: None, parent: 0 };
+        diver.begin(Root { node, depth: 0, before: None }, &course);
         let mut before = diver.accounts.meter.total();
         loop {
             let ended = diver.dive(&course, table.as_ref(), 2 * diver.accounts.meter.grain());

@@ -1,5 +1,7 @@
 //! The nodes that a depth-first search holds: at each depth, the children of one block of parents.
 
+use std::mem::needs_drop;
+
 use crate::puzzle::Puzzle;
 
 /// A node that is neither a goal nor cut.
@@ -14,6 +16,25 @@ pub(super) struct Node<P: Puzzle, Memo> {
 impl<P: Puzzle, Memo: Clone> Clone for Node<P, Memo> {
     fn clone(&self) -> Self {
         Self { state: self.state.clone(), memo: self.memo.clone(), last: self.last.clone(), ..*self }
+    }
+}
+
+/// Whether a state costs next to nothing to copy and to compare.
+pub(super) const fn is_light<State>() -> bool {
+    !needs_drop::<State>() && size_of::<State>() <= 64
+}
+
+/// The top of a subtree to search.
+pub(super) struct Root<P: Puzzle, Memo> {
+    pub node: Node<P, Memo>,
+    pub depth: u32,
+    /// The state that it was reached from, if that [is light](is_light).
+    pub before: Option<P::State>,
+}
+
+impl<P: Puzzle, Memo: Clone> Clone for Root<P, Memo> {
+    fn clone(&self) -> Self {
+        Self { node: self.node.clone(), before: self.before.clone(), ..*self }
     }
 }
 
@@ -32,6 +53,7 @@ pub(super) struct Stack<P: Puzzle, Memo> {
     /// The first holds only the root.
     pub frames: Vec<Frame>,
     pub root_depth: u32,
+    pub before_root: Option<P::State>,
 }
 
 impl<P: Puzzle, Memo> Stack<P, Memo> {
@@ -41,6 +63,7 @@ impl<P: Puzzle, Memo> Stack<P, Memo> {
             arenas: [Vec::with_capacity(12), Vec::with_capacity(12)],
             frames: Vec::with_capacity(16),
             root_depth: 0,
+            before_root: None,
         }
     }
 
@@ -65,6 +88,21 @@ impl<P: Puzzle, Memo> Stack<P, Memo> {
     #[inline]
     pub fn node(&self, level: usize, at: usize) -> &Node<P, Memo> {
         &self.arenas[level % 2][at]
+    }
+
+    /// That node, as the root of a stack of its own.
+    pub fn subtree(&self, level: usize, at: usize) -> Root<P, Memo>
+    where
+        Memo: Clone,
+    {
+        let node = self.node(level, at).clone();
+        let before = match level.checked_sub(1) {
+            Some(above) => {
+                is_light::<P::State>().then(|| self.node(above, node.parent as usize).state.clone())
+            }
+            None => self.before_root.clone(),
+        };
+        Root { node, depth: self.root_depth + level as u32, before }
     }
 
     /// The level and position of a node and of each of its ancestors, up to the root.

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::diver::{Course, Diver};
 use super::make_room;
-use super::stack::{Node, Stack};
+use super::stack::{Root, Stack};
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Search};
@@ -23,11 +23,8 @@ const MOST_TASKS: u64 = 1 << 15;
 /// The link of the start, which no move leads to.
 const START: u32 = u32::MAX;
 
-/// A subtree to search. Its root's `parent` is the link that leads to the root.
-struct Task<P: Puzzle, Memo> {
-    root: Node<P, Memo>,
-    depth: u32,
-}
+/// A subtree to search. Its node's `parent` is the link that leads to it.
+type Task<P, Memo> = Root<P, Memo>;
 
 /// The moves above the tasks, as a tree: each with the link before it.
 struct Links<M>(Vec<(u32, M)>);
@@ -50,13 +47,9 @@ impl<M: Clone> Links<M> {
             offsets.push(first.wrapping_sub(frame.start as u32));
         }
         for (level, frame) in stack.frames.iter().enumerate().rev() {
-            tasks.extend((frame.next..frame.end).map(|at| Task {
-                root: Node {
-                    parent: offsets[level].wrapping_add(at as u32),
-                    ..stack.node(level, at).clone()
-                },
-                depth: stack.root_depth + level as u32,
-            }));
+            for at in frame.next..frame.end {
+                tasks.push_mut(stack.subtree(level, at)).node.parent = offsets[level].wrapping_add(at as u32);
+            }
         }
         stack.clear();
     }
@@ -64,7 +57,7 @@ impl<M: Clone> Links<M> {
     /// A whole solution, from its part within a task.
     fn complete<P: Puzzle, Memo>(&self, task: &Task<P, Memo>, end: Vec<M>) -> Vec<M> {
         let link = |at: u32| self.0.get(at as usize);
-        let backwards = std::iter::successors(link(task.root.parent), |(before, _)| link(*before));
+        let backwards = std::iter::successors(link(task.node.parent), |(before, _)| link(*before));
         let mut moves: Vec<_> = backwards.map(|(_, mv)| mv.clone()).collect();
         moves.reverse();
         moves.extend(end);
@@ -114,13 +107,13 @@ pub(super) fn finish<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>>(
             break;
         }
         for task in std::mem::take(&mut tasks) {
-            leader.begin(task.root.clone(), task.depth, course);
+            leader.begin(task.clone(), course);
             leader.dive(course, table.as_ref(), 1)?;
             make_room(table)?;
             *best = leader.found.take().map(|end| links.complete(&task, end)).or(best.take());
             let each = size_of::<(Task<P, B::Memo>, u32, P::Move)>();
             lease.add(leader.stack.waiting() * each + leader.accounts.heap_bytes)?;
-            links.take(&mut leader.stack, task.root.parent, &mut tasks);
+            links.take(&mut leader.stack, task.node.parent, &mut tasks);
         }
     }
 
@@ -136,8 +129,7 @@ pub(super) fn finish<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>>(
             if diver.stack.frames.is_empty() {
                 *number = first.take().unwrap_or_else(|| next.fetch_add(1, Relaxed));
                 diver.stamp = Stamp { pass, task: leading + 1 + *number as u32 };
-                if !tasks.get(*number).is_some_and(|task| diver.begin(task.root.clone(), task.depth, course))
-                {
+                if !tasks.get(*number).is_some_and(|task| diver.begin(task.clone(), course)) {
                     break;
                 }
             }
