@@ -1,7 +1,7 @@
 //! A stretch of a layer: its children are staged, offered to the visited set, and the new ones gathered.
 
 use std::hash::Hash;
-use std::mem::needs_drop;
+use std::mem::{needs_drop, replace};
 
 use super::progress::Tally;
 use super::{Identity, Rules};
@@ -17,7 +17,6 @@ use crate::store::{
 const PARENTS_AHEAD: usize = 8;
 const CHILDREN_AHEAD: usize = 24;
 
-#[derive(Hash)]
 struct Child<S> {
     state: S,
     /// Its parent, from the share's first, in the high half; its place among that parent's moves in the low.
@@ -36,7 +35,6 @@ pub(super) struct Share<'a, P: Puzzle, K> {
     lasts: Vec<P::Move>,
     /// What the children own.
     heap_bytes: usize,
-    stale_children: Stale<Child<P::State>>,
     stale_keys: Stale<K>,
     /// The positions of the children that proved new.
     granted: Vec<u32>,
@@ -55,7 +53,6 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             origins: Vec::new(),
             lasts: Vec::new(),
             heap_bytes: 0,
-            stale_children: Stale::NONE,
             stale_keys: Stale::NONE,
             granted: Vec::with_capacity(Self::FIRST_CAPACITY),
             lease,
@@ -93,19 +90,19 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         most: usize,
         meter: &mut Meter,
     ) -> Result<Tally, Limit> {
-        if needs_drop::<P::State>() {
-            std::mem::swap(&mut self.stale_children.0, &mut self.children);
-            self.stale_children.0.append(&mut self.children);
+        if !needs_drop::<P::State>() {
+            self.children.clear();
         }
-        self.children.clear();
         self.lasts.clear();
         self.heap_bytes = 0;
-        let (mut expanded, mut offered) = (0, 0);
+        let (mut expanded, mut offered, shards) = (0, 0, self.bins.len());
         let mut stage = Stage {
             share: self,
             walk: &rules.walk,
             meter,
             allowance: rules.most - depth - 1,
+            made: 0,
+            reclaims: shards > 1,
             origin: 0,
             least_cut: DEAD,
         };
@@ -118,13 +115,15 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
                 let brood = u64::from(stage.origin as u32);
                 (expanded, offered) = (expanded + 1, offered + brood);
                 stage.meter.count_children::<P::State>(brood)?;
-                if stage.share.load() >= most {
+                if stage.load() >= most {
                     break 'parents;
                 }
             }
         }
         let least_cut = stage.least_cut.saturating_add(depth + 1);
-        Ok(Tally { expanded, offered, load: offered.max(self.load() as u64), least_cut, ..Tally::EMPTY })
+        let (load, len) = (stage.load(), stage.len());
+        self.children.truncate(len);
+        Ok(Tally { expanded, offered, load: offered.max(load as u64), least_cut, ..Tally::EMPTY })
     }
 
     /// Fills the bins with the children's keys.
@@ -144,16 +143,6 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     #[inline]
     fn owned_bytes(&self) -> usize {
         self.heap_bytes * (1 + usize::from(needs_drop::<K>()))
-    }
-
-    #[inline(always)]
-    fn load(&self) -> usize {
-        const SMALL_CHILD: usize = 32;
-        let (len, each) = (self.children.len(), size_of::<P::State>());
-        match needs_drop::<P::State>() || each > SMALL_CHILD {
-            true => len.max((len * each + self.heap_bytes) / SMALL_CHILD),
-            false => len,
-        }
     }
 
     /// Lists the children that the shards found to be new, and returns how many there are.
@@ -235,9 +224,31 @@ struct Stage<'s, 'a, 'w, 'm, P: Puzzle, B, R, K> {
     meter: &'s mut Meter<'m>,
     /// The moves that a child has left.
     allowance: u64,
+    /// Where states own memory, so many of the share's children are new. Each replaces one of the stretch before,
+    /// which is dropped just then, as in [`Stale`].
+    made: usize,
+    /// Whether those may have left this core's cache.
+    reclaims: bool,
     /// That of the next child.
     origin: u64,
     least_cut: u64,
+}
+
+impl<P: Puzzle, B, R, K> Stage<'_, '_, '_, '_, P, B, R, K> {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        if needs_drop::<P::State>() { self.made } else { self.share.children.len() }
+    }
+
+    #[inline(always)]
+    fn load(&self) -> usize {
+        const SMALL_CHILD: usize = 32;
+        let (len, each) = (self.len(), size_of::<P::State>());
+        match needs_drop::<P::State>() || each > SMALL_CHILD {
+            true => len.max((len * each + self.share.heap_bytes) / SMALL_CHILD),
+            false => len,
+        }
+    }
 }
 
 /// Receives the children of one node.
@@ -251,18 +262,28 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, K: Hash> Successors<P>
 {
     #[inline(always)]
     fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
-        let Stage { share, walk, meter, allowance, origin, least_cut } = self.stage;
+        let Stage { share, walk, meter, allowance, made, reclaims, origin, least_cut } = self.stage;
         if !meter.allows_child::<P::State>(|| share.lease.cover(share.owned_bytes())) {
             return;
         }
-        share.stale_children.drop_one();
-        let origin = std::mem::replace(origin, *origin + 1);
+        let origin = replace(origin, *origin + 1);
         let state = match walk.child_within(self.parent, &mv, *allowance, build) {
             Ok(state) => state,
             Err(estimate) => return *least_cut = estimate.min(*least_cut),
         };
         share.heap_bytes += walk.puzzle.heap_bytes(&state);
-        share.children.push(Child { state, origin });
+        let child = Child { state, origin };
+        if needs_drop::<P::State>() {
+            if *reclaims {
+                share.children.get(*made + CHILDREN_AHEAD).inspect(|stale| reclaim_owned(&stale.state));
+            }
+            match share.children.get_mut(replace(made, *made + 1)) {
+                Some(stale) => drop(replace(stale, child)),
+                None => share.children.push(child),
+            }
+        } else {
+            share.children.push(child);
+        }
         if walk.pruning.is_some() {
             share.lasts.push(mv);
         }
