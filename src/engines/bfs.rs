@@ -58,6 +58,7 @@ fn first_shortest<P: Puzzle>(
         // Most keys that own memory are copies of their states, and then need not be made.
         if const { needs_drop::<P::State>() && needs_drop::<P::Key>() }
             && size.is_none()
+            && ByState::may_save::<P>()
             && ByState::stands_for_keys(puzzle, until_stopped)
             && let Some(found) = explore(puzzle, ByState, starts, opening.take(), &reach, search, outgrown)?
         {

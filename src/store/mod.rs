@@ -1,7 +1,7 @@
 //! Visited sets, frontiers and tables. `bucket` and `pages` hold all of the crate's unsafe code.
 
 mod batches;
-mod bins;
+pub(crate) mod bins;
 #[allow(unsafe_code)]
 mod bucket;
 mod dense_index;
@@ -22,7 +22,7 @@ mod visited;
 use std::hash::Hash;
 
 pub(crate) use batches::{fetched, ones};
-pub(crate) use bins::{Bin, deal_as_records, merge_verdicts, recall, shard_of};
+pub(crate) use bins::{Bin, shard_of};
 pub(crate) use dense_index::DenseIndex;
 pub(crate) use faithful::is_record;
 pub(crate) use frontier::{Layer, Piece, Run};

@@ -6,7 +6,7 @@ use super::{Identity, Layers};
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::Puzzle;
 use crate::search::Limit;
-use crate::store::{Bin, Forecast, Layer, Visited};
+use crate::store::{Bin, Forecast, Layer, Visited, bins};
 
 /// The slices of a layer that one thread deals before the shards take their bins.
 const SLICES_EACH: usize = 8;
@@ -54,8 +54,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     ) -> Result<(), Limit> {
         let mut rows: Vec<_> = wave.chunks(SLICES_EACH).zip(bins).collect();
         self.search.for_each(&mut rows, &|(slices, bins)| {
-            let is_shared = bins.len() > 1;
-            bins.iter_mut().for_each(|bin| bin.clear(is_shared, |_| ()));
+            bins::clear(bins, |_| ());
             self.rules.identity.deal(self.rules.walk.puzzle, slices.iter().copied().flatten(), || (), bins);
             Ok(())
         })?;

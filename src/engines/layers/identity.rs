@@ -7,7 +7,7 @@ use std::mem::needs_drop;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Search};
-use crate::store::{Bin, KeySet, RankSet, Visited, deal_as_records, hash, is_record};
+use crate::store::{Bin, KeySet, RankSet, Visited, bins, hash, is_record};
 
 pub(crate) trait Identity<P: Puzzle>: Send + Sync {
     type Key: Hash + Send + Sync;
@@ -74,6 +74,12 @@ impl<P: Puzzle> Identity<P> for ByKey {
 pub(crate) struct ByState;
 
 impl ByState {
+    /// Whether it spares work where keys are copies of their states, and stores no more than the keys would take.
+    #[inline(always)]
+    pub fn may_save<P: Puzzle>() -> bool {
+        is_record::<P::State>() || !is_record::<P::Key>()
+    }
+
     /// Whether each of these states hashes as its key does. If no two share a hash, each then has a key of its own.
     #[inline]
     pub fn stands_for_keys<'s, P: Puzzle<State: 's>>(
@@ -110,7 +116,7 @@ impl<P: Puzzle> Identity<P> for ByState {
         P::State: 's,
     {
         match is_record::<P::State>() {
-            true => deal_as_records(states, bins),
+            true => bins::list_as_records(states, bins),
             false => <Self as Identity<P>>::Set::deal(states.cloned(), bins),
         }
     }

@@ -9,9 +9,7 @@ use crate::cpu::Beside;
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Walk};
-use crate::store::{
-    Bin, Layer, Link, Piece, Run, Segment, Visited, merge_verdicts, prefetch_owned, recall, reclaim_owned,
-};
+use crate::store::{Bin, Layer, Link, Piece, Run, Segment, Visited, bins, prefetch_owned, reclaim_owned};
 
 /// How early to fetch the memory that a state owns, which another core may hold.
 const PARENTS_AHEAD: usize = 8;
@@ -79,7 +77,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         // The bins are paid for before they are filled, and again if they took more.
         self.lease.cover(lists + self.children.capacity() * dealt + self.owned_bytes())?;
         puzzle.beside(|| self.address(puzzle, &rules.identity));
-        self.lease.cover(lists + self.bins.iter().map(Bin::bytes).sum::<usize>() + self.heap_bytes)
+        self.lease.cover(lists + bins::bytes_of(&self.bins) + self.heap_bytes)
     }
 
     #[inline]
@@ -130,8 +128,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     #[inline]
     fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I) {
         let Self { bins, children, origins, stale_keys, .. } = self;
-        let is_shared = bins.len() > 1;
-        bins.iter_mut().for_each(|bin| bin.clear(is_shared, |keys| stale_keys.extend(keys)));
+        bins::clear(bins, |keys| stale_keys.extend(keys));
         if let Some((lend, _)) = I::loan() {
             origins.extend(children.iter().map(|child| child.origin));
             return I::Set::deal(children.drain(..).map(|child| lend(child.state)), bins);
@@ -149,10 +146,11 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     pub fn list_granted<I: Identity<P, Key = K>>(&mut self) -> usize {
         let Self { bins, granted, children, origins, .. } = self;
         if let Some((_, regain)) = I::loan() {
-            let lent = recall(bins).zip(origins.drain(..));
-            children.extend(lent.map(|(key, origin)| Child { state: regain(key), origin }));
+            let child = |(key, &origin)| Child { state: regain(key), origin };
+            bins::recall(bins, |keys| children.extend(keys.zip(&*origins).map(child)));
+            origins.clear();
         }
-        merge_verdicts(bins);
+        bins::merge_verdicts(bins);
         granted.clear();
         bins[0].granted().for_each(|some| granted.extend(some.map(|at| at as u32)));
         granted.len()

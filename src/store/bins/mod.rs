@@ -1,12 +1,14 @@
 //! Keys on their way to the shards of a visited set, and the verdicts on their way back.
 //!
 //! Codes are dealt by halving the shards again and again. Each halving notes a bit for each code, by
-//! which the verdicts are put back in order.
+//! which the verdicts are put back in order. Small keys go with their codes; others stay in one list, which all
+//! the bins point into.
 
 mod halves;
 
 use std::hash::Hash;
 use std::mem::{replace, swap, take};
+use std::sync::Arc;
 use std::vec::Drain;
 
 use halves::{interleave, move_from};
@@ -21,18 +23,31 @@ pub(super) const SHARD_BITS: u32 = 16;
 /// Keys that are offered to one shard together.
 pub(crate) struct Bin<K> {
     pub codes: Vec<u64>,
-    /// Empty where a code stands for its key exactly.
-    pub keys: Vec<K>,
-    /// In place of the keys, where their type allows it.
-    pub(super) records: Records,
+    /// Empty where a code stands for its key exactly, or while the keys are shared.
+    pub(super) own: Keys<K>,
+    /// The keys of all the bins that were dealt together.
+    shared: Option<Arc<Keys<K>>>,
+    /// Where each code's key lies among those, above its shard bits.
+    places: Vec<u64>,
     /// A bit for each code.
     pub is_new: Vec<u64>,
     /// A bit for each code of the bin that this one was split from: whether it came here.
     taken: Vec<u64>,
-    /// Where the first bin holds all keys while it deals them.
-    spare: (Vec<K>, Records),
-    /// The shard of each whole key that the first bin has dealt.
-    routes: Vec<u8>,
+    /// Where the first bin holds all small keys while it deals them.
+    spare: Vec<K>,
+}
+
+/// Keys as they are or, where their type allows it, as records.
+pub(super) struct Keys<K> {
+    pub whole: Vec<K>,
+    pub records: Records,
+}
+
+impl<K> Default for Keys<K> {
+    #[inline]
+    fn default() -> Self {
+        Self { whole: Vec::new(), records: Records::default() }
+    }
 }
 
 impl<K> Bin<K> {
@@ -40,36 +55,24 @@ impl<K> Bin<K> {
     pub fn with_capacity(codes: usize) -> Self {
         Self {
             codes: Vec::with_capacity(codes),
-            keys: Vec::new(),
-            records: Records::default(),
+            own: Keys::default(),
+            shared: None,
+            places: Vec::new(),
             is_new: Vec::new(),
             taken: Vec::new(),
-            spare: Default::default(),
-            routes: Vec::new(),
+            spare: Vec::new(),
         }
     }
 
-    /// Empties it for [dealing](super::Visited::deal), and gives its keys to `retire`.
-    #[inline]
-    pub fn clear(&mut self, was_shared: bool, retire: impl FnOnce(Drain<K>)) {
-        let lens = (self.codes.len(), self.keys.len());
-        self.codes.clear();
-        retire(self.keys.drain(..));
-        self.records.clear(was_shared);
-        if was_shared {
-            take_back(&mut self.codes, lens.0);
-            take_back(&mut self.keys, lens.1);
-        }
+    #[inline(always)]
+    pub(super) fn keys(&self) -> &Keys<K> {
+        self.shared.as_deref().unwrap_or(&self.own)
     }
 
-    #[inline]
-    pub fn bytes(&self) -> usize {
-        let keys = (self.keys.capacity() + self.spare.0.capacity()) * size_of::<K>();
-        self.codes.capacity() * size_of::<u64>()
-            + keys
-            + self.records.bytes()
-            + self.spare.1.bytes()
-            + self.routes.capacity()
+    /// Where among its [`keys`](Self::keys) that of a code lies.
+    #[inline(always)]
+    pub(super) fn place(&self, at: usize) -> usize {
+        self.places.get(at).map_or(at, |place| (place >> SHARD_BITS) as usize)
     }
 
     /// The positions of the keys that were new, 64 keys at a time.
@@ -86,6 +89,53 @@ impl<K> Default for Bin<K> {
     }
 }
 
+/// The memory of some bins that were dealt together.
+#[inline]
+pub(crate) fn bytes_of<K>(bins: &[Bin<K>]) -> usize {
+    let of_keys = |keys: &Keys<K>| keys.whole.capacity() * size_of::<K>() + keys.records.bytes();
+    let of_bin = |Bin { codes, own, places, spare, .. }: &Bin<K>| {
+        (codes.capacity() + places.capacity()) * size_of::<u64>()
+            + spare.capacity() * size_of::<K>()
+            + of_keys(own)
+    };
+    bins.iter().map(of_bin).sum::<usize>() + bins[0].shared.as_deref().map_or(0, of_keys)
+}
+
+/// Empties bins for [dealing](super::Visited::deal), and gives their keys to `retire`.
+#[inline]
+pub(crate) fn clear<K>(bins: &mut [Bin<K>], retire: impl FnMut(Drain<K>)) {
+    let was_shared = bins.len() > 1;
+    recall(bins, retire);
+    for Bin { codes, own, places, .. } in bins {
+        own.records.clear(was_shared);
+        for list in [codes, places] {
+            empty(list, was_shared, |_| ());
+        }
+    }
+}
+
+/// Gives `take_over` the whole keys of some bins. Those that were [listed](list_whole) come at once, in order.
+#[inline]
+pub(crate) fn recall<K>(bins: &mut [Bin<K>], mut take_over: impl FnMut(Drain<K>)) {
+    // The first bin is the last to let go.
+    for bin in bins.iter_mut().rev() {
+        if let Some(keys) = bin.shared.take().and_then(Arc::into_inner) {
+            bin.own = keys;
+        }
+    }
+    let was_shared = bins.len() > 1;
+    bins.iter_mut().for_each(|bin| empty(&mut bin.own.whole, was_shared, &mut take_over));
+}
+
+#[inline(always)]
+fn empty<T>(list: &mut Vec<T>, was_shared: bool, take_over: impl FnOnce(Drain<T>)) {
+    let len = list.len();
+    take_over(list.drain(..));
+    if was_shared {
+        take_back(list, len);
+    }
+}
+
 /// Which of `shards` shards owns a code.
 #[inline(always)]
 pub(crate) fn shard_of(code: u64, shards: usize) -> usize {
@@ -98,8 +148,12 @@ pub(super) fn deal_codes<K>(bins: &mut [Bin<K>]) {
     fn halve<K>(bins: &mut [Bin<K>], first: usize, shards: usize) {
         if bins.len() > 1 {
             let (low, high) = bins.split_at_mut(bins.len() / 2);
-            let (middle, Bin { codes, taken, .. }) = (first + low.len(), &mut high[0]);
-            move_from((middle << SHARD_BITS).div_ceil(shards) as u64, &mut low[0].codes, codes, taken);
+            let (middle, Bin { codes, places, taken, .. }) = (first + low.len(), &mut high[0]);
+            let least = (middle << SHARD_BITS).div_ceil(shards) as u64;
+            if !low[0].places.is_empty() {
+                move_from(least, &mut low[0].places, places, taken);
+            }
+            move_from(least, &mut low[0].codes, codes, taken);
             halve(low, first, shards);
             halve(high, middle, shards);
         }
@@ -107,51 +161,52 @@ pub(super) fn deal_codes<K>(bins: &mut [Bin<K>]) {
     halve(bins, 0, bins.len());
 }
 
-/// Fills empty bins with keys, and their hashes as their codes.
+/// Fills the first of some empty bins with keys, and their hashes as its codes.
+#[inline(always)]
+fn fill<K: Hash>(keys: impl Iterator<Item = K>, Bin { codes, own, .. }: &mut Bin<K>) {
+    // A processor stalls on reading words that were just copied as a block, so hashing comes after.
+    own.whole.extend(keys);
+    codes.extend(own.whole.iter().map(hash));
+}
+
+/// Deals small keys, each to the bin of its shard.
 #[inline(always)]
 pub(super) fn deal_whole<K: Hash>(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
-    let Bin { codes, keys: all, .. } = &mut bins[0];
-    // A processor stalls on reading words that were just copied as a block, so hashing comes after.
-    all.extend(keys);
-    codes.extend(all.iter().map(hash));
-    if let shards @ 2.. = bins.len() {
-        let Bin { codes, keys, spare, routes, .. } = &mut bins[0];
-        routes.clear();
-        routes.extend(codes.iter().map(|&code| shard_of(code, shards) as u8));
-        let (routes, mut all) = (take(routes), replace(keys, take(&mut spare.0)));
-        all.drain(..).zip(&routes).for_each(|(key, &shard)| bins[usize::from(shard)].keys.push(key));
-        (bins[0].routes, bins[0].spare.0) = (routes, all);
+    fill(keys, &mut bins[0]);
+    if let [first, _, ..] = bins {
+        let (codes, mut all) =
+            (take(&mut first.codes), replace(&mut first.own.whole, take(&mut first.spare)));
+        let shards = bins.len();
+        all.drain(..).zip(&codes).for_each(|(key, &code)| bins[shard_of(code, shards)].own.whole.push(key));
+        (bins[0].codes, bins[0].spare) = (codes, all);
         deal_codes(bins);
     }
 }
 
-/// Takes back the keys that were [dealt whole](deal_whole), in the order that they had.
-#[inline]
-pub(crate) fn recall<K>(bins: &mut [Bin<K>]) -> Drain<'_, K> {
-    if bins.len() > 1 {
-        let (routes, mut all) = (take(&mut bins[0].routes), take(&mut bins[0].spare.0));
-        let mut dealt: Vec<_> = bins.iter_mut().map(|bin| bin.keys.drain(..)).collect();
-        all.extend(routes.iter().map(|&shard| dealt[usize::from(shard)].next().expect("it was dealt there")));
-        drop(dealt);
-        bins.iter_mut().for_each(|bin| take_back(&mut bin.keys, bin.codes.len()));
-        (bins[0].routes, bins[0].spare.0) = (routes, all);
-        return bins[0].spare.0.drain(..);
-    }
-    bins[0].keys.drain(..)
+/// Deals the codes of keys that stay in one list.
+#[inline(always)]
+pub(super) fn list_whole<K: Hash>(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
+    fill(keys, &mut bins[0]);
+    share(bins);
 }
 
-/// As [`deal_whole`], for a type that [is a record](super::is_record). It takes anything that hashes as the keys do.
+/// As [`list_whole`], for a type that [is a record](super::is_record). It takes anything that hashes as the keys do.
 #[inline(always)]
-pub(crate) fn deal_as_records<K>(keys: impl Iterator<Item = impl Hash>, bins: &mut [Bin<K>]) {
-    let Bin { codes, records: all, .. } = &mut bins[0];
-    keys.for_each(|key| all.push_key(&key));
-    codes.extend((0..all.len()).map(|at| all.hash_of(at)));
-    if let [first, _, ..] = bins {
-        let (codes, mut all) =
-            (take(&mut first.codes), replace(&mut first.records, take(&mut first.spare.1)));
-        (0..).zip(&codes).for_each(|(at, &code)| bins[shard_of(code, bins.len())].records.push(all.get(at)));
-        all.clear(false);
-        (bins[0].codes, bins[0].spare.1) = (codes, all);
+pub(crate) fn list_as_records<K>(keys: impl Iterator<Item = impl Hash>, bins: &mut [Bin<K>]) {
+    let Bin { codes, own: Keys { records, .. }, .. } = &mut bins[0];
+    keys.for_each(|key| records.push_key(&key));
+    codes.extend((0..records.len()).map(|at| records.hash_of(at)));
+    share(bins);
+}
+
+#[inline]
+fn share<K>(bins: &mut [Bin<K>]) {
+    if let [Bin { codes, own, places, .. }, _, ..] = bins {
+        places.extend(
+            codes.iter().enumerate().map(|(at, code)| (at as u64) << SHARD_BITS | code % (1 << SHARD_BITS)),
+        );
+        let keys = Arc::new(take(own));
+        bins.iter_mut().for_each(|bin| bin.shared = Some(Arc::clone(&keys)));
         deal_codes(bins);
     }
 }

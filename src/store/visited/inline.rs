@@ -5,7 +5,7 @@ use std::hash::Hash;
 use super::planned::Planned;
 use super::{Forecast, Visited, note_each};
 use crate::search::{Limit, Search};
-use crate::store::bins::deal_whole;
+use crate::store::bins::{Keys, deal_whole};
 use crate::store::bucket::Bucket;
 use crate::store::table::Slots;
 use crate::store::{Bin, hash, shard_of};
@@ -39,14 +39,17 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for InlineSet<'_, K> {
 
     #[inline(always)]
     fn contains(&self, bin: &Bin<K>, at: usize) -> bool {
-        self.0.table.find(bin.codes[at], |held| *held == bin.keys[at]).is_ok()
+        self.0.table.find(bin.codes[at], |held| *held == bin.own.whole[at]).is_ok()
     }
 
     fn expect(&mut self, forecast: Forecast) -> Result<(), Limit> {
         self.0.expect(forecast)
     }
 
-    fn admit(&mut self, Bin { codes, keys, is_new, .. }: &mut Bin<K>) -> Result<(), Limit> {
+    fn admit(
+        &mut self,
+        Bin { codes, own: Keys { whole: keys, .. }, is_new, .. }: &mut Bin<K>,
+    ) -> Result<(), Limit> {
         let Self(set) = self;
         // In the first-level cache there is no miss to overlap.
         if set.table.bytes() < 2 * set.lease.search().grain() {

@@ -37,7 +37,7 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
 
     #[inline(always)]
     fn key_bytes() -> usize {
-        size_of::<K>() + Matches::BYTES_EACH
+        size_of::<K>() + size_of::<u64>() + Matches::BYTES_EACH
     }
 
     #[inline(always)]
@@ -52,7 +52,9 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
 
     #[inline(always)]
     fn contains(&self, bin: &Bin<K>, at: usize) -> bool {
-        self.index.table.has_position(bin.codes[at], |held| self.list.is_same(held, L::of(bin), at))
+        self.index
+            .table
+            .has_position(bin.codes[at], |held| self.list.is_same(held, L::of(bin), bin.place(at)))
     }
 
     fn expect(&mut self, forecast: Forecast) -> Result<(), Limit> {
@@ -66,7 +68,7 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
         u32::try_from(list.len() + codes.len()).map_err(|_| Limit::Memory)?;
         index.admit(codes.len(), &mut is_new, |Planned { table, lease, .. }, some, is_new| {
             table.push_unmatched(&codes[some.clone()], is_new, matches);
-            let in_bin = |&at: &u32| some.start + at as usize;
+            let in_bin = |&at: &u32| bin.place(some.start + at as usize);
             twice_fetched(
                 &matches.added,
                 |at| keys.prefetch(in_bin(at)),
@@ -74,13 +76,13 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
             )
             .try_for_each(|at| list.push_copy(keys, in_bin(at), lease))?;
 
-            let unequal = mismatches(matches.pairs(is_new), (keys, some.start), list);
+            let unequal = mismatches(matches.pairs(is_new), (bin, some.start), list);
 
             // Equal keys have one mark, so they all come here, in order, or none does.
             for at in unequal {
-                if !table.has_position(codes[at], |held| list.is_same(held, keys, at)) {
+                if !table.has_position(codes[at], |held| list.is_same(held, keys, bin.place(at))) {
                     *has_twins |= table.has_position(codes[at], |held| list.code(held) == codes[at]);
-                    list.push_copy(keys, at, lease)?;
+                    list.push_copy(keys, bin.place(at), lease)?;
                     table.push_position(codes[at]);
                     is_new[(at - some.start) / 64] |= 1 << (at % 64);
                 }
@@ -118,20 +120,21 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
     }
 }
 
-/// The positions in `keys` of those that differ from the listed key that they are paired with. A pair counts
+/// The positions in a bin of the keys that differ from the listed key that they are paired with. A pair counts
 /// them from `first`.
 #[inline]
-fn mismatches<K, L: List<K>>(pairs: &[(u32, u32)], (keys, first): (&L, usize), list: &L) -> Vec<usize> {
+fn mismatches<K, L: List<K>>(pairs: &[(u32, u32)], (bin, first): (&Bin<K>, usize), list: &L) -> Vec<usize> {
+    let keys = L::of(bin);
     let positions = |&(at, held): &(u32, u32)| (first + at as usize, held as usize);
     let on_both = |pair, fetch: fn(&L, usize)| {
         let (at, held) = positions(pair);
-        fetch(keys, at);
+        fetch(keys, bin.place(at));
         fetch(list, held);
     };
     let mut unequal = Vec::new();
     let compare = |pair| {
         let (at, held) = positions(pair);
-        if !list.is_same(held, keys, at) {
+        if !list.is_same(held, keys, bin.place(at)) {
             unequal.push(at);
         }
     };

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use crate::heap;
 use crate::search::{Lease, Limit};
-use crate::store::bins::{deal_as_records, deal_whole};
+use crate::store::bins::{list_as_records, list_whole};
 use crate::store::records::Records;
 use crate::store::{Bin, hash, prefetch, prefetch_owned, reserve_long};
 
@@ -12,7 +12,7 @@ pub(crate) trait List<K>: Default + Send + Sync {
     /// As [`Visited::deal`](super::Visited::deal).
     fn deal(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]);
 
-    /// The keys that were dealt to a bin.
+    /// The keys that a bin's [places](Bin::place) point into.
     fn of(bin: &Bin<K>) -> &Self;
 
     fn len(&self) -> usize;
@@ -32,12 +32,12 @@ pub(crate) trait List<K>: Default + Send + Sync {
 impl<K: Clone + Eq + Hash + Send + Sync> List<K> for Vec<K> {
     #[inline(always)]
     fn deal(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
-        deal_whole(keys, bins);
+        list_whole(keys, bins);
     }
 
     #[inline(always)]
     fn of(bin: &Bin<K>) -> &Self {
-        &bin.keys
+        &bin.keys().whole
     }
 
     #[inline(always)]
@@ -77,12 +77,12 @@ impl<K: Clone + Eq + Hash + Send + Sync> List<K> for Vec<K> {
 impl<K: Hash> List<K> for Records {
     #[inline(always)]
     fn deal(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
-        deal_as_records(keys, bins);
+        list_as_records(keys, bins);
     }
 
     #[inline(always)]
     fn of(bin: &Bin<K>) -> &Self {
-        &bin.records
+        &bin.keys().records
     }
 
     #[inline(always)]

@@ -88,7 +88,7 @@ fn note_each<T>(
 mod tests {
     use super::*;
     use crate::search::{Limits, Search};
-    use crate::store::merge_verdicts;
+    use crate::store::bins::merge_verdicts;
 
     /// Rows that differ in their lengths alone, some of them past what one byte can say.
     fn zeros_in_rows(n: u64) -> Vec<Vec<u8>> {
