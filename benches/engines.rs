@@ -1,5 +1,6 @@
 //! Samples the shorter races with criterion, to tell a small change from noise.
 
+#[expect(dead_code, reason = "only the table runs searches side by side")]
 mod races;
 
 use criterion::{Criterion, criterion_group, criterion_main};

@@ -5,7 +5,7 @@
 
 mod races;
 
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use races::Race;
@@ -49,7 +49,11 @@ fn cells(race: &Race, columns: usize, flags: &[String]) -> Vec<String> {
     let mut samples = vec![Vec::new(); race.runners.len()];
     for _ in 0..rounds {
         for (runner, samples) in race.runners.iter().zip(&mut samples) {
-            samples.push(in_own_process(flags, ["--measure", &race.name, &runner.name, &input]));
+            samples.push(in_own_processes(
+                runner.copies,
+                flags,
+                ["--measure", &race.name, &runner.name, &input],
+            ));
         }
     }
     samples.iter_mut().for_each(|samples| samples.sort_by_key(|sample| sample.time));
@@ -64,14 +68,20 @@ fn cells(race: &Race, columns: usize, flags: &[String]) -> Vec<String> {
     (0..columns).map(cell).collect()
 }
 
-fn in_own_process(flags: &[String], arguments: [&str; 4]) -> Measurement {
+fn in_own_processes(copies: u32, flags: &[String], arguments: [&str; 4]) -> Measurement {
     let mut command = Command::new(std::env::current_exe().expect("the benchmark has a path"));
-    let output =
-        command.args(flags).args(arguments).stderr(Stdio::inherit()).output().expect("it can run itself");
-    let report = String::from_utf8_lossy(&output.stdout);
-    let numbers: Vec<_> = report.split_whitespace().filter_map(|word| word.parse().ok()).collect();
-    let [nanoseconds, peak_kib, answer] = numbers[..] else { panic!("{arguments:?} failed") };
-    Measurement { time: Duration::from_nanos(nanoseconds), peak_kib, answer }
+    command.args(flags).args(arguments).stdout(Stdio::piped());
+    let processes: Vec<_> = (0..copies).map(|_| command.spawn().expect("it can run itself")).collect();
+    let read = |process: Child| {
+        let output = process.wait_with_output().expect("its output can be read");
+        let report = String::from_utf8_lossy(&output.stdout);
+        let numbers: Vec<_> = report.split_whitespace().filter_map(|word| word.parse().ok()).collect();
+        let [nanoseconds, peak_kib, answer] = numbers[..] else { panic!("{arguments:?} failed") };
+        Measurement { time: Duration::from_nanos(nanoseconds), peak_kib, answer }
+    };
+    let all: Vec<_> = processes.into_iter().map(read).collect();
+    let mean = all.iter().map(|each| each.time).sum::<Duration>() / copies;
+    Measurement { time: mean / copies, ..all[0] }
 }
 
 fn measure(run: &races::Run) {

@@ -23,6 +23,8 @@ pub struct Runner {
     pub name: String,
     /// Builds the puzzle from the race's input, and nothing of the search.
     pub ready: Box<dyn Fn(u64) -> Run>,
+    /// So many processes do the work side by side. The time is what each search then costs the machine.
+    pub copies: u32,
 }
 
 impl Runner {
@@ -35,7 +37,7 @@ impl Runner {
             let puzzle = puzzle(input);
             Box::new(move || run(std::hint::black_box(&puzzle))) as Run
         };
-        Self { name: name.into(), ready: Box::new(ready) }
+        Self { name: name.into(), ready: Box::new(ready), copies: 1 }
     }
 
     fn on_threads<T: 'static>(

@@ -45,7 +45,10 @@ fn race<T: 'static>(
     puzzle: fn(u64) -> T,
     run: impl Fn(&T, usize) -> Option<u64> + Copy + 'static,
 ) -> Race {
-    let runners = thread_counts().map(|threads| Runner::on_threads(threads, puzzle, run)).collect();
+    let on = |threads| Runner::on_threads(threads, puzzle, run);
+    // Searches that share nothing show what two of this machine's cores can give.
+    let apart = Runner { name: "2 processes".into(), copies: 2, ..on(1) };
+    let runners = thread_counts().map(on).chain([apart]).collect();
     Race { name: name.into(), input: Box::new(input), runners, is_long: true }
 }
 
