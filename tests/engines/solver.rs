@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use statewalk::engines::{self, AStar, Bfs, Bidirectional, Enumerate, Iddfs};
 use statewalk::{
     Engine, Limit, Moves, Objective, Outcome, Puzzle, Search, Solution, Solutions, Solver, Unsupported,
+    from_fn,
 };
 
 use crate::contestants::{Contestant, PACES, Pace};
@@ -143,13 +144,13 @@ fn statistics_count_the_start_and_each_move() {
 #[test]
 fn a_task_on_another_thread_drops_the_move_back_from_its_root() {
     const DEPTH: u32 = 7;
-    let graph = Graph::mirrored_circulant(211, &[(1, 1), (15, 1)]);
-    let puzzle = Hinted::new(&graph, Hints::NONE);
+    let grid = from_fn(|&(x, y): &(i32, i32)| [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)], |_| false);
     // The start has four children. Each later node is offered four moves, and keeps three.
     let expanded = 1 + (0..DEPTH - 1).map(|depth| 4 * 3_u64.pow(depth)).sum::<u64>();
-    for pace in PACES {
-        let report = pace.solver(&puzzle).engine(Enumerate).max_depth(DEPTH.into()).solve().unwrap();
-        assert_eq!(report.stats.generated, 1 + 4 * expanded, "{pace:?}");
+    for Pace { threads, grain } in PACES {
+        let solver = Solver::new(&grid, (0, 0)).engine(Enumerate).max_depth(DEPTH.into());
+        let stats = solver.threads(threads).grain(grain).solve().unwrap().stats;
+        assert_eq!(stats.generated, 1 + 4 * expanded, "{threads} threads");
     }
 }
 

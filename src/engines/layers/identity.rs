@@ -37,10 +37,16 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
         Self::Set::deal(states.map(key), bins);
     }
 
-    /// A state's key as the state itself, and the way back, where moving it spares a clone.
+    /// Where states are their own keys, and moving one spares a clone, what makes it a key.
     #[inline(always)]
-    fn loan() -> Option<(impl Fn(P::State) -> Self::Key, impl Fn(Self::Key) -> P::State)> {
-        None::<(fn(_) -> _, fn(_) -> _)>
+    fn lending() -> Option<impl Fn(P::State) -> Self::Key> {
+        None::<fn(_) -> _>
+    }
+
+    /// What undoes that.
+    #[inline(always)]
+    fn regaining() -> Option<impl Fn(Self::Key) -> P::State> {
+        None::<fn(_) -> _>
     }
 
     /// The keys of some states, for a set of one shard.
@@ -122,8 +128,13 @@ impl<P: Puzzle> Identity<P> for ByState {
     }
 
     #[inline(always)]
-    fn loan() -> Option<(impl Fn(P::State) -> P::State, impl Fn(P::State) -> P::State)> {
-        (needs_drop::<P::State>() && !is_record::<P::State>()).then_some((identity, identity))
+    fn lending() -> Option<impl Fn(P::State) -> P::State> {
+        (needs_drop::<P::State>() && !is_record::<P::State>()).then_some(identity)
+    }
+
+    #[inline(always)]
+    fn regaining() -> Option<impl Fn(P::State) -> P::State> {
+        <Self as Identity<P>>::lending()
     }
 }
 

@@ -27,7 +27,7 @@ pub(super) struct Share<'a, P: Puzzle, K> {
     pub bins: Vec<Bin<K>>,
     pub tally: Tally,
     children: Vec<Child<P::State>>,
-    /// Those of the children whose states are on [loan](Identity::loan) to the bins.
+    /// Those of the children whose states are [lent](Identity::lending) to the bins.
     origins: Vec<u64>,
     /// The move to each child, if move pruning needs it.
     lasts: Vec<P::Move>,
@@ -67,7 +67,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     ) -> Result<(), Limit> {
         let puzzle = rules.walk.puzzle;
         self.tally = puzzle.beside(|| self.make_children(rules, (layer, depth), most, meter))?;
-        // Each halving of the shards takes room for all the codes again, and dealing for the keys.
+        // Each halving of the shards takes room for all the codes again, and dealing for the keys or their places.
         let (shards, key) = (self.bins.len(), I::Set::key_bytes());
         let dealt = size_of::<u64>() * (1 + shards.ilog2() as usize) + key * shards.min(2);
         let each = size_of::<Child<P::State>>() + size_of::<u32>();
@@ -129,7 +129,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I) {
         let Self { bins, children, origins, stale_keys, .. } = self;
         bins::clear(bins, |keys| stale_keys.extend(keys));
-        if let Some((lend, _)) = I::loan() {
+        if let Some(lend) = I::lending() {
             origins.extend(children.iter().map(|child| child.origin));
             return I::Set::deal(children.drain(..).map(|child| lend(child.state)), bins);
         }
@@ -145,7 +145,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     /// Lists the children that the shards found to be new, and returns how many there are.
     pub fn list_granted<I: Identity<P, Key = K>>(&mut self) -> usize {
         let Self { bins, granted, children, origins, .. } = self;
-        if let Some((_, regain)) = I::loan() {
+        if let Some(regain) = I::regaining() {
             let child = |(key, &origin)| Child { state: regain(key), origin };
             bins::recall(bins, |keys| children.extend(keys.zip(&*origins).map(child)));
             origins.clear();

@@ -202,9 +202,8 @@ pub(crate) fn list_as_records<K>(keys: impl Iterator<Item = impl Hash>, bins: &m
 #[inline]
 fn share<K>(bins: &mut [Bin<K>]) {
     if let [Bin { codes, own, places, .. }, _, ..] = bins {
-        places.extend(
-            codes.iter().enumerate().map(|(at, code)| (at as u64) << SHARD_BITS | code % (1 << SHARD_BITS)),
-        );
+        let place = |(at, code): (usize, &u64)| ((at as u64) << SHARD_BITS) + code % (1 << SHARD_BITS);
+        places.extend(codes.iter().enumerate().map(place));
         let keys = Arc::new(take(own));
         bins.iter_mut().for_each(|bin| bin.shared = Some(Arc::clone(&keys)));
         deal_codes(bins);

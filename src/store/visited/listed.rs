@@ -37,7 +37,7 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
 
     #[inline(always)]
     fn key_bytes() -> usize {
-        size_of::<K>() + size_of::<u64>() + Matches::BYTES_EACH
+        size_of::<K>() + Matches::BYTES_EACH
     }
 
     #[inline(always)]
