@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
-use super::threads::{Pool, lock};
+use super::pool::{Pool, lock};
 use super::{Limit, Limits, Outcome, Report, Stats, Stopped};
 
 const MILLISECONDS_BETWEEN_REPORTS: u64 = 50;

@@ -6,6 +6,7 @@ mod limits;
 mod memory;
 mod meter;
 mod outcome;
+mod pool;
 mod solution;
 mod threads;
 mod walk;
@@ -19,6 +20,8 @@ pub(crate) use limits::{Limits, Reach};
 pub use memory::Lease;
 pub use meter::Meter;
 pub use outcome::{Outcome, Report, Stats, Stopped};
+#[cfg(feature = "cli")]
+pub(crate) use pool::available_cores;
+pub(crate) use pool::lock;
 pub use solution::{Solution, Solutions};
-pub(crate) use threads::{available_cores, lock};
 pub(crate) use walk::{MovesOnly, Walk};

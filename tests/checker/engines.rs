@@ -98,7 +98,9 @@ impl Engine<Grid> for Own {
             }
             PanicsOnAWorker if search.threads() > 1 => {
                 // Unlike `panic!`, this prints nothing.
-                let ended = search.for_each(&mut [(); 2], &|()| std::panic::resume_unwind(Box::new("lost")));
+                let ended = search.for_each(&mut [true, false], &|&mut is_caller| {
+                    if is_caller { Ok(()) } else { std::panic::resume_unwind(Box::new("lost")) }
+                });
                 search.conclude(ended.map(|()| None))
             }
             _ => outcome,

@@ -139,10 +139,10 @@ fn one_slow_spell_does_not_keep_a_narrow_search_on_the_threads() {
         if earlier < 1_100 {
             thread::sleep(Duration::from_micros(200));
         }
-        on_workers.fetch_add((thread::current().id() != caller).into(), Relaxed);
+        on_workers.fetch_add((earlier > LEN / 2 && thread::current().id() != caller).into(), Relaxed);
     };
     let puzzle = Hinted::new(&graph, Hints::NONE).watched_by(&stumble);
     let census = Pace { threads: 2, ..PACES[0] }.solver(&puzzle).census().unwrap();
     assert_eq!(census.outcome.total(), LEN + 5);
-    assert!(on_workers.into_inner() < LEN / 4);
+    assert!(on_workers.into_inner() < LEN / 40);
 }

@@ -21,6 +21,7 @@ mod large;
 mod layers;
 mod limits;
 mod memory;
+mod nesting;
 mod panics;
 mod solver;
 mod solving;

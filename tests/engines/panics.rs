@@ -1,6 +1,7 @@
 //! A plugin's panic reaches the caller, and leaves the threads fit for the next search.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
 use statewalk::Objective;
@@ -39,6 +40,30 @@ fn from_a_worker_of_any_engine() {
             expect_fault(hints, |puzzle| _ = trial.solve(puzzle));
         }
     }
+}
+
+#[test]
+fn from_the_caller_while_others_work() {
+    let graph = Graph::mirrored_circulant(211, &[(1, 1), (15, 1)]).with_goals([67]);
+    let (caller, hints) =
+        (thread::current().id(), Hints { reversal: true, horizon_slack: Some(0), ..Hints::NONE });
+    let mut panics = 0;
+    for trial in Trial::all(&Hinted::new(&graph, hints), Objective::Shortest) {
+        let has_company = AtomicBool::new(false);
+        let fail_in_company = |_| {
+            if thread::current().id() != caller {
+                has_company.store(true, Relaxed);
+            } else if has_company.load(Relaxed) {
+                resume_unwind(Box::new(Fault));
+            }
+        };
+        let faulty = Hinted::new(&graph, hints).watched_by(&fail_in_company);
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| trial.solve(&faulty))) {
+            assert!(panic.is::<Fault>(), "{trial:?}");
+            panics += 1;
+        }
+    }
+    assert!(panics > 0);
 }
 
 #[test]

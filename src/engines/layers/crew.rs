@@ -17,7 +17,7 @@ use super::progress::Tally;
 use super::{Halt, Hand, Identity, Layers, Rules, Spot};
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::Puzzle;
-use crate::search::{Limit, Meter, Search, available_cores, lock};
+use crate::search::{Limit, Meter, Search, lock};
 use crate::store::{Bin, Layer, Piece, Segment, Visited};
 
 const SHARES_EACH: usize = 3;
@@ -175,9 +175,8 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
     /// Does first what other workers may be waiting for.
     fn work(&self, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
         let (mut meter, mut awaited) = (self.search.meter(), None);
-        let has_own_core = self.post.len() <= available_cores();
-        let mut patience =
-            Patience::up_to(Duration::from_nanos(if has_own_core { 10 * self.load } else { 0 }));
+        // About as long as a stretch of cheap nodes takes.
+        let mut patience = self.search.patience(Duration::from_nanos(10 * self.load));
         while worker.turn < self.len() || worker.claims.iter().any(Option::is_some) {
             for letter in awaited.take().into_iter().chain(worker.inbox.try_iter()) {
                 match letter {
@@ -263,32 +262,5 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         share.gather(self.rules.walk.puzzle, number, &mut piece, segment.as_mut(), spent)?;
         let spotted = (self.spot)(&piece.states);
         self.ledger().record(Harvest { start, tally: share.tally, piece, segment, spotted })
-    }
-}
-
-/// How long a worker with nothing to do stays awake: at most about as long as a stretch of cheap nodes
-/// takes. Where that keeps failing, the sender is probably waiting for this very core.
-struct Patience {
-    most: Duration,
-    now: Duration,
-}
-
-impl Patience {
-    fn up_to(most: Duration) -> Self {
-        Self { most, now: most }
-    }
-
-    /// It never yields: on a busy machine that would give away the rest of its time slice.
-    fn wait_for<T>(&mut self, inbox: &Receiver<T>) -> Option<T> {
-        let started = Instant::now();
-        while started.elapsed() < self.now {
-            if let Ok(letter) = inbox.try_recv() {
-                self.now = self.most;
-                return Some(letter);
-            }
-            std::hint::spin_loop();
-        }
-        self.now = (self.now / 2).max(self.most / 16);
-        inbox.recv().ok()
     }
 }
