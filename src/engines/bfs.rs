@@ -55,10 +55,12 @@ fn first_shortest<P: Puzzle>(
     if !outgrown(known.len() as u64) {
         let mut meter = search.rehearsal();
         let until_stopped = known.iter().take_while(|_| meter.count(1).is_ok());
-        // Most keys that own memory are copies of their states, and then need not be made.
+        // Most keys that own memory are copies of their states, and then need not be made. If that proves wrong,
+        // starting again would use up a limit on nodes.
         if const { needs_drop::<P::State>() && needs_drop::<P::Key>() }
             && size.is_none()
-            && ByState::may_save::<P>()
+            && search.max_nodes().is_none()
+            && ByState::may_stand_for_keys::<P>()
             && ByState::stands_for_keys(puzzle, until_stopped)
             && let Some(found) = explore(puzzle, ByState, starts, opening.take(), &reach, search, outgrown)?
         {
@@ -85,10 +87,10 @@ fn explore<'a, P: Puzzle, I: Identity<P>>(
 ) -> Result<Option<Option<Solution<P>>>, Limit> {
     let is_refuted = AtomicBool::new(false);
     // States that should have merged cost only nodes. Each state that passes has a key of its own, so at most
-    // `stride` are kept for each key. Under a limit on nodes or depth, even those could change the outcome.
-    let stride = if search.limits_nodes_or_depth() { 1 } else { 16 };
+    // `stride` are kept for each key. Under a limit on depth, even those could change the outcome.
+    let stride = if search.max_depth().is_some() { 1 } else { 16 };
     let refutation = |states: &[P::State]| {
-        let holds = I::MERGES_SYMMETRIC || ByState::stands_for_keys(puzzle, states.iter().step_by(stride));
+        let holds = !I::IGNORES_KEYS || ByState::stands_for_keys(puzzle, states.iter().step_by(stride));
         (!holds).then_some(0).inspect(|_| is_refuted.store(true, Relaxed))
     };
     let goal = |states: &[P::State]| {
@@ -104,7 +106,7 @@ fn explore<'a, P: Puzzle, I: Identity<P>>(
     loop {
         search.prove(layers.depth() + 1);
         // Twins may have one key, though each hashes as its key does.
-        if !I::MERGES_SYMMETRIC && layers.has_twins() {
+        if I::IGNORES_KEYS && layers.has_twins() {
             return Ok(None);
         }
         if !layers.can_advance() {

@@ -60,11 +60,6 @@ impl<'a> Search<'a> {
         self.limits.nodes
     }
 
-    #[inline]
-    pub(crate) fn limits_nodes_or_depth(&self) -> bool {
-        self.max_nodes().is_some() || self.max_depth().is_some()
-    }
-
     /// Records that no solution is shorter, or cheaper, than `lower_bound`. Call it from one thread
     /// at a time.
     #[inline]

@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use fastrand::Rng;
 use statewalk::engines::{Bfs, Bidirectional};
@@ -147,4 +148,57 @@ fn walks_the_torus<S: AsRef<[u32]> + Clone + Debug + Eq + Hash + Send + Sync>(st
             }
         }
     }
+}
+
+/// A count, and a cache that its key leaves out.
+#[derive(Clone, Debug)]
+struct Cached(u64, Arc<()>);
+
+impl PartialEq for Cached {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl Eq for Cached {}
+
+impl Hash for Cached {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.hash(hasher);
+    }
+}
+
+/// Counts up until a thousand caches are alive.
+struct Counter;
+
+impl Puzzle for Counter {
+    type State = Cached;
+    type Move = ();
+    type Key = Cached;
+
+    fn moves(&self, state: &Cached, out: &mut impl Moves<()>) {
+        out.extend((state.0 < 5_000).then_some(()));
+    }
+
+    fn apply(&self, state: &Cached, (): &()) -> Cached {
+        Cached(state.0 + 1, state.1.clone())
+    }
+
+    fn is_goal(&self, state: &Cached) -> bool {
+        Arc::strong_count(&state.1) >= 1_000
+    }
+
+    fn canonical_key(&self, state: &Cached) -> Cached {
+        Cached(state.0, Arc::default())
+    }
+
+    fn heap_bytes(&self, _: &Cached) -> usize {
+        1 << 20
+    }
+}
+
+#[test]
+fn states_that_own_more_than_they_hash_are_not_stored_as_keys() {
+    let report = Solver::new(&Counter, Cached(0, Arc::default())).engine(Bfs).solve().unwrap();
+    assert!(matches!(report.outcome, Outcome::Unsolvable));
 }

@@ -10,7 +10,7 @@ use crate::store::{Bin, Forecast, Layer, Visited, bins};
 
 /// The slices of a layer that one thread deals before the shards take their bins.
 const SLICES_EACH: usize = 8;
-/// A key is held twice while it is dealt, in lists that may be half empty.
+/// A key may be held twice while it is dealt, in lists that may be half empty.
 const ROOM_TO_DEAL: usize = 4;
 
 impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B, R, I> {

@@ -4,6 +4,7 @@ use std::convert::identity;
 use std::hash::Hash;
 use std::mem::needs_drop;
 
+use crate::heap;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Search};
@@ -13,7 +14,8 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
     type Key: Hash + Send + Sync;
     type Set<'a>: Visited<Key = Self::Key>;
 
-    const MERGES_SYMMETRIC: bool = true;
+    /// Whether states that differ are told apart even if they have one key.
+    const IGNORES_KEYS: bool = false;
 
     fn empty_set<'a>(&self, search: &'a Search) -> Result<Self::Set<'a>, Limit>;
 
@@ -80,19 +82,21 @@ impl<P: Puzzle> Identity<P> for ByKey {
 pub(crate) struct ByState;
 
 impl ByState {
-    /// Whether it spares work where keys are copies of their states, and stores no more than the keys would take.
+    /// Whether states can stand for their keys, in no more memory than those would take.
     #[inline(always)]
-    pub fn may_save<P: Puzzle>() -> bool {
-        is_record::<P::State>() || !is_record::<P::Key>()
+    pub fn may_stand_for_keys<P: Puzzle>() -> bool {
+        is_record::<P::State>() || typeid::of::<P::State>() == typeid::of::<P::Key>()
     }
 
-    /// Whether each of these states hashes as its key does. If no two share a hash, each then has a key of its own.
+    /// Whether each of these states hashes as its key does, and owns no more than it hashes. If no two share a
+    /// hash, each then has a key of its own.
     #[inline]
     pub fn stands_for_keys<'s, P: Puzzle<State: 's>>(
         puzzle: &P,
         states: impl IntoIterator<Item = &'s P::State>,
     ) -> bool {
-        states.into_iter().all(|state| hash(&puzzle.canonical_key(state)) == hash(state))
+        let is_lean = |state| is_record::<P::State>() || puzzle.heap_bytes(state) <= heap::estimate(state);
+        states.into_iter().all(|state| is_lean(state) && hash(&puzzle.canonical_key(state)) == hash(state))
     }
 }
 
@@ -100,7 +104,7 @@ impl<P: Puzzle> Identity<P> for ByState {
     type Key = P::State;
     type Set<'a> = KeySet<'a, P::State>;
 
-    const MERGES_SYMMETRIC: bool = false;
+    const IGNORES_KEYS: bool = true;
 
     fn empty_set<'a>(&self, search: &'a Search) -> Result<Self::Set<'a>, Limit> {
         Ok(KeySet::new(search))

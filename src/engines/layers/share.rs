@@ -70,10 +70,9 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         // Each halving of the shards takes room for all the codes again, and dealing for the keys or their places.
         let (shards, key) = (self.bins.len(), I::Set::key_bytes());
         let dealt = size_of::<u64>() * (1 + shards.ilog2() as usize) + key * shards.min(2);
-        let each = size_of::<Child<P::State>>() + size_of::<u32>();
-        let lists = self.children.capacity() * each
-            + self.origins.capacity() * size_of::<u64>()
-            + self.lasts.capacity() * size_of::<P::Move>();
+        let each =
+            size_of::<Child<P::State>>() + size_of::<u32>() + I::lending().map_or(0, |_| size_of::<u64>());
+        let lists = self.children.capacity() * each + self.lasts.capacity() * size_of::<P::Move>();
         // The bins are paid for before they are filled, and again if they took more.
         self.lease.cover(lists + self.children.capacity() * dealt + self.owned_bytes())?;
         puzzle.beside(|| self.address(puzzle, &rules.identity));
