@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
+use std::time::Duration;
 
 use statewalk::Objective;
 
@@ -22,6 +23,8 @@ fn expect_fault(hints: Hints, ask: impl Fn(&Hinted)) {
             // Unlike `panic!`, this prints nothing.
             resume_unwind(Box::new(Fault));
         }
+        // Or else the caller could do it all before a worker has woken.
+        thread::sleep(Duration::from_millis(1));
     };
     let faulty = Hinted::new(&graph, hints).watched_by(&fail_on_a_worker);
     let panic =
