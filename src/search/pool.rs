@@ -60,12 +60,12 @@ impl Pool {
 
     /// `None` while the threads are at work, which may be on the very task that asks.
     pub fn turn(&self) -> Option<Turn<'_>> {
-        match self.turn.try_lock() {
-            Ok(held) => Some(held),
-            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
-            Err(TryLockError::WouldBlock) => None,
-        }
-        .map(|held| Turn { pool: self, _held: held })
+        let held = match self.turn.try_lock() {
+            Ok(held) => held,
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) => return None,
+        };
+        Some(Turn { pool: self, _held: held })
     }
 
     /// A thread stays awake only if each has a core of its own.

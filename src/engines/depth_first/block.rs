@@ -183,7 +183,7 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Successors<P> for Brood<'_, '_, '_, 
         let child = Node { state, memo, last: Some(mv), parent: self.position };
         // That is hard to predict, so a small child is pushed and then maybe dropped.
         let is_doubtful = !is_absent::<B>() || Self::DROPS_MOVES_BACK && self.allowance > 0;
-        if is_doubtful && size_of_val(&child) <= 64 && !needs_drop::<Node<P, B::Memo>>() {
+        if is_doubtful && is_light::<Node<P, B::Memo>>() {
             let len = self.children.len();
             self.children.push(child);
             self.children.truncate(len + usize::from(is_kept));

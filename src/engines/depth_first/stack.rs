@@ -19,9 +19,9 @@ impl<P: Puzzle, Memo: Clone> Clone for Node<P, Memo> {
     }
 }
 
-/// Whether a state costs next to nothing to copy and to compare.
-pub(super) const fn is_light<State>() -> bool {
-    !needs_drop::<State>() && size_of::<State>() <= 64
+/// Whether a state or a node costs next to nothing to copy and to compare.
+pub(super) const fn is_light<T>() -> bool {
+    !needs_drop::<T>() && size_of::<T>() <= 64
 }
 
 /// The top of a subtree to search.
