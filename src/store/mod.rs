@@ -18,6 +18,7 @@ mod trail;
 mod transpositions;
 mod two_bits;
 mod visited;
+mod word_code;
 
 use std::hash::Hash;
 

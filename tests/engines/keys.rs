@@ -56,6 +56,14 @@ fn every_kind_of_key_gives_the_answers_of_an_integer() {
         for pace in STRETCHED.into_iter().chain([LONG_OPENING]) {
             let all = [
                 answers(|n| -(n as i32), |&n| -n as u64, seed, pace),
+                // These never become bits, and those cease to be once the search has gone far from zero.
+                answers(|n| n << 20, |&n| n >> 20, seed, pace),
+                answers(
+                    |n| if (500..2_500).contains(&n) { n << 32 } else { n },
+                    |&n| n >> 32 | n & 0xffff,
+                    seed,
+                    pace,
+                ),
                 answers(|n| Vague(n, ()), |state| state.0, seed, pace),
                 answers(|n| Vague(n, Box::new(0)), |state| state.0, seed, pace),
                 answers(Box::new, |state| **state, seed, pace),

@@ -4,7 +4,7 @@
 use std::thread;
 
 use fastrand::Rng;
-use statewalk::Objective;
+use statewalk::{Objective, Solver, from_fn};
 
 use crate::census::{Layers, check_pattern_database};
 use crate::contestants::{Contestant, Pace, USUAL_GRAIN};
@@ -102,7 +102,24 @@ fn a_census_is_exact_and_hints_save_it_memory() {
         reports[0].stats.memory
     });
     let [hashed, forgetful, ranked, both] = peaks;
-    assert!(forgetful < hashed && ranked.max(both) < hashed / 20, "{peaks:?}");
+    // These states are consecutive integers, which take little more than a bit each with no hint.
+    assert!(forgetful <= hashed && hashed < graph.len() && ranked.max(both) < hashed / 2, "{peaks:?}");
+}
+
+#[test]
+fn a_census_forgets_old_layers_once_that_saves_memory() {
+    // A walk around a ring, whose states lie far apart, or close enough to be bits.
+    for (len, spacing) in [(120_000, 1 << 20), (600_000, 16)] {
+        let steps = |&at: &u64| [1, 50, len - 50, len - 1].map(|step| (at / spacing + step) % len * spacing);
+        let (plain, reversible) = (from_fn(steps, |_| false), from_fn(steps, |_| false).reversible([]));
+        let whole = Solver::new(&plain, 0).threads(1).grain(256).census().unwrap();
+        assert_eq!(whole.outcome.total(), len);
+        for threads in [1, 3] {
+            let forgetful = Solver::new(&reversible, 0).threads(threads).grain(256).census().unwrap();
+            assert_eq!(forgetful.outcome.depths, whole.outcome.depths);
+            assert!(forgetful.stats.memory < whole.stats.memory / 3, "{spacing}, {threads} threads");
+        }
+    }
 }
 
 #[test]

@@ -95,10 +95,9 @@ fn count_hashed<P: Puzzle>(
             return Ok(false);
         }
         // A reversible move changes the distance by at most one, so two layers are enough to know
-        // every duplicate. Rebuilding the set from them pays once it is several times their size.
-        let (len, held) = (layers.layer().len() as u64, layers.nodes() - forgotten);
-        if puzzle.is_reversible() && held > 6 * len && held > 16 * search.grain() as u64 {
-            forgotten = layers.nodes() - len;
+        // every duplicate.
+        if puzzle.is_reversible() && layers.is_worth_forgetting(layers.nodes() - forgotten) {
+            forgotten = layers.nodes() - layers.layer().len() as u64;
             layers.advance_and_forget()?;
         } else {
             layers.advance()?;

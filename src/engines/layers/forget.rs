@@ -14,6 +14,14 @@ const SLICES_EACH: usize = 8;
 const ROOM_TO_DEAL: usize = 4;
 
 impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B, R, I> {
+    /// Whether the set, which holds so many keys, is several times the size of one rebuilt from the last layers.
+    pub fn is_worth_forgetting(&self, held: u64) -> bool {
+        // A rebuilt set is a table, where a key takes a word or more.
+        let as_bits = self.seen.iter().map(Visited::bitmap_bytes).sum::<Option<usize>>();
+        let words = as_bits.map_or(held, |bytes| (bytes / size_of::<u64>()) as u64);
+        words > 6 * self.layer().len() as u64 && words > 16 * self.search.grain() as u64
+    }
+
     /// Makes the whole next layer, and forgets all states but its own and those of the layer before.
     pub fn advance_and_forget(&mut self) -> Result<(), Limit> {
         let empty = self.seen.iter().map(|_| self.rules.identity.empty_set(self.search));

@@ -1,15 +1,17 @@
 //! An open-addressed hash table for one writer, whose probes can be prefetched.
 
 mod batch;
+mod bitmaps;
 mod index;
 mod marks;
 mod tagged;
 mod words;
 
+pub(super) use bitmaps::Bitmaps;
 pub(crate) use index::Index;
 pub(super) use marks::Matches;
 pub(crate) use tagged::Vacancy;
-pub(super) use words::Line;
+pub(super) use words::{Line, words_in};
 
 use super::bucket::home;
 use super::pages::{HUGE_PAGE, Pages, Zeroable, prefetch};

@@ -10,6 +10,10 @@ use crate::store::pages::prefetch_run;
 /// It fills from the front, and zero marks a free slot.
 pub(crate) type Line = [u64; 8];
 
+pub(crate) fn words_in(lines: &[Line]) -> impl Iterator<Item = u64> {
+    lines.as_flattened().iter().copied().filter(|&word| word != 0)
+}
+
 impl Slots for Line {
     const COUNT: usize = 8;
 

@@ -101,6 +101,10 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
         for_kind!(inside!(self, set => set.has_twins()))
     }
 
+    fn bitmap_bytes(&self) -> Option<usize> {
+        for_kind!(inside!(self, set => set.bitmap_bytes()))
+    }
+
     fn can_split(&self) -> bool {
         for_kind!(inside!(self, set => set.can_split()))
     }

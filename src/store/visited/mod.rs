@@ -56,6 +56,11 @@ pub(crate) trait Visited: Send + Sync + Sized {
         false
     }
 
+    /// Its memory, while it holds its keys as bits and could hold them otherwise.
+    fn bitmap_bytes(&self) -> Option<usize> {
+        None
+    }
+
     /// Whether the budget allows a [`split`](Self::split).
     fn can_split(&self) -> bool {
         true

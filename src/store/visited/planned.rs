@@ -19,6 +19,11 @@ impl<'a, B: Slots> Planned<'a, B> {
         Self { table: Table::new(), foreseen: 0, lease: search.lease() }
     }
 
+    pub fn with_room(room: usize, search: &'a Search) -> Result<Self, Limit> {
+        let mut set = Self::new(search);
+        set.reserve(room).map(|()| set)
+    }
+
     /// Makes room for `needed` more keys. If that takes growing, it at most doubles towards the forecast.
     #[inline(always)]
     pub fn reserve(&mut self, needed: usize) -> Result<(), Limit> {
@@ -71,17 +76,20 @@ impl<'a, B: Slots> Planned<'a, B> {
         Ok(())
     }
 
+    /// A table with room for one of `count` shares. Keys arrive in hash order, and would pile up at the front of a
+    /// smaller one.
+    pub fn empty_shard(&self, count: usize) -> Result<Self, Limit> {
+        Self::with_room(self.table.len() / count * 9 / 8, self.lease.search())
+    }
+
     /// Shares the entries among `count` tables. `place` moves those of some buckets.
     pub fn split(
         self,
         count: usize,
         mut place: impl FnMut(&mut [B], &mut [Self]) -> Result<(), Limit>,
     ) -> Result<Vec<Self>, Limit> {
-        let search = self.lease.search();
-        let mut shards: Vec<_> = (0..count).map(|_| Self::new(search)).collect();
-        // Keys arrive in hash order, and would pile up at the front of a small table.
-        shards.iter_mut().try_for_each(|shard| shard.reserve(self.table.len() / count * 9 / 8))?;
-        self.table.drain(search, |buckets| place(buckets, &mut shards))?;
+        let mut shards = (0..count).map(|_| self.empty_shard(count)).collect::<Result<Vec<_>, _>>()?;
+        self.table.drain(self.lease.search(), |buckets| place(buckets, &mut shards))?;
         Ok(shards)
     }
 }

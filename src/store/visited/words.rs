@@ -1,67 +1,87 @@
-//! A visited set of keys that fit a word. Each is mixed, one to one, into a word that serves as its hash too.
+//! A visited set of keys that fit a word. It holds their codes in a table or, while they lie close together, as bits.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 use std::marker::PhantomData;
+use std::{mem, slice};
 
 use super::planned::Planned;
 use super::{Forecast, Visited};
 use crate::search::{Limit, Search};
 use crate::store::Bin;
 use crate::store::bins::deal_codes;
-use crate::store::table::Line;
+use crate::store::table::{Bitmaps, Line, words_in};
+use crate::store::word_code::{encode_all, word_of};
 
 pub(crate) struct WordSet<'a, K> {
-    set: Planned<'a, Line>,
-    /// The table cannot hold this code.
+    codes: Codes<'a>,
+    /// The length at which a table is next compared with bitmaps.
+    next_review: usize,
+    /// [`Codes`] always counts this one as held.
     has_zero: bool,
     keys: PhantomData<K>,
 }
 
-/// The last eight bytes that a key shows a hasher. They hold all of it; an array first shows its length.
-#[inline(always)]
-fn word_of(key: &impl Hash) -> u64 {
-    struct Word(u64);
-
-    impl Hasher for Word {
-        #[inline(always)]
-        fn write(&mut self, bytes: &[u8]) {
-            let mut padded = [0; 8];
-            padded[..bytes.len()].copy_from_slice(bytes);
-            self.0 = self.0.unbounded_shl(8 * bytes.len() as u32) | u64::from_le_bytes(padded);
-        }
-
-        #[inline(always)]
-        fn finish(&self) -> u64 {
-            self.0
-        }
-    }
-
-    let mut word = Word(0);
-    key.hash(&mut word);
-    word.finish()
-}
-
-/// The finaliser of SplitMix64 (Steele, Lea and Flood; constants by Stafford). Each step can be undone.
-fn mix_all(words: &mut [u64]) {
-    fearless_simd::dispatch!(fearless_simd::Level::new(), _ => for word in words {
-        let mixed = (*word ^ *word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        *word = mixed ^ mixed >> 31;
-    });
+enum Codes<'a> {
+    Sparse(Planned<'a, Line>),
+    Dense(Bitmaps<'a>),
 }
 
 impl<'a, K> WordSet<'a, K> {
     #[inline]
     pub fn new(search: &'a Search) -> Self {
-        Self { set: Planned::new(search), has_zero: false, keys: PhantomData }
+        let codes = Codes::Sparse(Planned::new(search));
+        Self { codes, next_review: search.grain() / 4, has_zero: false, keys: PhantomData }
     }
 }
 
-fn add_all(set: &mut Planned<Line>, codes: &[u64], is_new: &mut Vec<u64>) -> Result<(), Limit> {
-    set.admit(codes.len(), is_new, |set, some, is_new| {
-        set.table.insert_all(&codes[some], is_new);
-        Ok(())
-    })
+impl Codes<'_> {
+    fn add_all(&mut self, codes: &[u64], is_new: &mut Vec<u64>) -> Result<(), Limit> {
+        match self {
+            Self::Sparse(set) => set.admit(codes.len(), is_new, |set, some, is_new| {
+                set.table.insert_all(&codes[some], is_new);
+                Ok(())
+            }),
+            Self::Dense(bitmaps) => {
+                let left = bitmaps.insert_while_dense(codes, is_new)?;
+                if !left.is_empty() {
+                    let table = Planned::with_room(bitmaps.len(), bitmaps.search())?;
+                    self.move_to(Self::Sparse(table))?;
+                    let mut rest = Vec::new();
+                    self.add_all(left, &mut rest)?;
+                    is_new.extend(rest);
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn move_to(&mut self, empty: Self) -> Result<(), Limit> {
+        mem::replace(self, empty).share_among(slice::from_mut(self))
+    }
+
+    fn share_among(self, shards: &mut [Self]) -> Result<(), Limit> {
+        let mut bins: Vec<Bin<()>> = shards.iter().map(|_| Bin::default()).collect();
+        match self {
+            Self::Sparse(set) => {
+                set.table.drain(set.lease.search(), |lines| Self::deal_to(shards, words_in(lines), &mut bins))
+            }
+            Self::Dense(bitmaps) => bitmaps.blocks().try_for_each(|block| {
+                bitmaps.search().check()?;
+                Self::deal_to(shards, block, &mut bins)
+            }),
+        }
+    }
+
+    fn deal_to(
+        shards: &mut [Self],
+        codes: impl Iterator<Item = u64>,
+        bins: &mut [Bin<()>],
+    ) -> Result<(), Limit> {
+        bins[0].codes.clear();
+        codes.for_each(|code| bins[0].codes.push(code));
+        deal_codes(bins);
+        shards.iter_mut().zip(bins).try_for_each(|(shard, bin)| shard.add_all(&bin.codes, &mut bin.is_new))
+    }
 }
 
 impl<K: Hash + Send + Sync> Visited for WordSet<'_, K> {
@@ -70,26 +90,41 @@ impl<K: Hash + Send + Sync> Visited for WordSet<'_, K> {
     #[inline(always)]
     fn deal(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
         bins[0].codes.extend(keys.map(|key| word_of(&key)));
-        mix_all(&mut bins[0].codes);
+        encode_all(&mut bins[0].codes);
         deal_codes(bins);
     }
 
     #[inline(always)]
     fn prefetch(&self, code: u64) {
-        self.set.table.fetcher()(code);
+        match &self.codes {
+            Codes::Sparse(set) => set.table.fetcher()(code),
+            Codes::Dense(bitmaps) => bitmaps.prefetch(code),
+        }
     }
 
     #[inline(always)]
     fn contains(&self, bin: &Bin<K>, at: usize) -> bool {
-        if bin.codes[at] == 0 { self.has_zero } else { self.set.table.contains(bin.codes[at]) }
+        match (&self.codes, bin.codes[at]) {
+            (_, 0) => self.has_zero,
+            (Codes::Sparse(set), code) => set.table.contains(code),
+            (Codes::Dense(bitmaps), code) => bitmaps.contains(code),
+        }
     }
 
     fn expect(&mut self, forecast: Forecast) -> Result<(), Limit> {
-        self.set.expect(forecast)
+        let Codes::Sparse(set) = &mut self.codes else { return Ok(()) };
+        let (len, search) = (set.table.len(), set.lease.search());
+        if len > self.next_review {
+            self.next_review = 2 * len;
+            if search.can_spare(set.table.bytes()) && Bitmaps::suit(&set.table, search)? {
+                return self.codes.move_to(Codes::Dense(Bitmaps::new(len, search)?));
+            }
+        }
+        set.expect(forecast)
     }
 
     fn admit(&mut self, Bin { codes, is_new, .. }: &mut Bin<K>) -> Result<(), Limit> {
-        add_all(&mut self.set, codes, is_new)?;
+        self.codes.add_all(codes, is_new)?;
         if !self.has_zero
             && let Some(at) = first_zero(codes)
         {
@@ -99,22 +134,98 @@ impl<K: Hash + Send + Sync> Visited for WordSet<'_, K> {
         Ok(())
     }
 
+    fn bitmap_bytes(&self) -> Option<usize> {
+        if let Codes::Dense(bitmaps) = &self.codes { Some(bitmaps.bytes()) } else { None }
+    }
+
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {
-        let mut bins: Vec<Bin<K>> = (0..count).map(|_| Bin::default()).collect();
-        let shards = self.set.split(count, |lines, shards| {
-            bins[0].codes.clear();
-            bins[0].codes.extend(lines.as_flattened().iter().filter(|&&code| code != 0));
-            deal_codes(&mut bins);
-            shards
-                .iter_mut()
-                .zip(&mut bins)
-                .try_for_each(|(shard, bin)| add_all(shard, &bin.codes, &mut bin.is_new))
-        });
-        Ok(shards?.into_iter().map(|set| Self { set, has_zero: self.has_zero, keys: PhantomData }).collect())
+        let Self { codes, next_review, has_zero, keys } = self;
+        let empty_shard = |_| match &codes {
+            Codes::Sparse(set) => set.empty_shard(count).map(Codes::Sparse),
+            Codes::Dense(bitmaps) => Bitmaps::new(bitmaps.len() / count, bitmaps.search()).map(Codes::Dense),
+        };
+        let mut shards = (0..count).map(empty_shard).collect::<Result<Vec<_>, _>>()?;
+        codes.share_among(&mut shards)?;
+        let shard = |codes| Self { codes, next_review: next_review / count, has_zero, keys };
+        Ok(shards.into_iter().map(shard).collect())
     }
 }
 
 fn first_zero(codes: &[u64]) -> Option<usize> {
     let has_zero = fearless_simd::dispatch!(fearless_simd::Level::new(), _ => codes.contains(&0));
     has_zero.then(|| codes.iter().position(|&code| code == 0))?
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::search::Limits;
+    use crate::store::bins::merge_verdicts;
+    use crate::store::shard_of;
+
+    /// Offers words to the shards, compares their verdicts with the model's, and counts those that hold bits.
+    fn offer(words: &[u64], shards: &mut [WordSet<u64>], model: &mut HashSet<u64>) -> usize {
+        let dealt = |count| {
+            let mut bins: Vec<_> = (0..count).map(|_| Bin::default()).collect();
+            WordSet::deal(words.iter().copied(), &mut bins);
+            bins
+        };
+        let (all, mut bins) = (&dealt(1)[0], dealt(shards.len()));
+        for (at, word) in words.iter().enumerate() {
+            assert_eq!(shards[shard_of(all.codes[at], shards.len())].contains(all, at), model.contains(word));
+        }
+        for (shard, bin) in shards.iter_mut().zip(&mut bins) {
+            shard.admit(bin).unwrap();
+            shard.expect(Forecast::AtMost(0)).unwrap();
+        }
+        merge_verdicts(&mut bins);
+        assert!(bins[0].granted().flatten().eq((0..words.len()).filter(|&at| model.insert(words[at]))));
+        shards.iter().filter(|shard| matches!(shard.codes, Codes::Dense(_))).count()
+    }
+
+    #[test]
+    fn words_become_bits_while_they_lie_close_together() {
+        for (seed, count) in [(0, 2), (1, 3), (2, 7)] {
+            let limits = Limits::default();
+            let search = Search::new(&limits, 0);
+            let (mut random, mut model) = (fastrand::Rng::with_seed(seed), HashSet::new());
+            // Some lie on either side of zero, which itself comes early, late or never.
+            let mut words = |len: usize, radius: i64, with_zero: bool| -> Vec<u64> {
+                let others = (0..len).map(|_| random.i64(-radius..radius) as u64).filter(|&word| word != 0);
+                others.chain(with_zero.then_some(0)).collect()
+            };
+            let mut whole = [WordSet::new(&search)];
+            assert_eq!(offer(&words(5_000, 200_000, seed == 0), &mut whole, &mut model), 0);
+            assert_eq!(offer(&words(15_000, 200_000, false), &mut whole, &mut model), 1);
+            let [set] = whole;
+            let shards = &mut set.split(count).unwrap();
+            for len in [0, 1, 64, 200, 30_000] {
+                assert_eq!(offer(&words(len, 250_000, seed < 2), shards, &mut model), count);
+            }
+            let mut mixed = words(20_000, 250_000, seed == 0);
+            mixed.extend(words(20_000, i64::MAX, false));
+            mixed.extend(mixed.clone());
+            assert_eq!(offer(&mixed, shards, &mut model), 0);
+            assert!(search.stats().memory < 64 * model.len(), "{}", search.stats().memory);
+            offer(&Vec::from_iter((-250_000..250_000_i64).step_by(5).map(|n| n as u64)), shards, &mut model);
+        }
+    }
+
+    #[test]
+    fn close_words_take_under_two_bytes_each_in_any_order() {
+        const LEN: u64 = 1 << 20;
+        for stride in [1, 0x9e37_79b9] {
+            let limits = Limits { memory: Some(2 * LEN as usize), ..Limits::default() };
+            let search = Search::new(&limits, 0);
+            let (mut set, mut bin) = (WordSet::new(&search), [Bin::default()]);
+            for first in (0..LEN).step_by(1 << 10) {
+                bin[0].codes.clear();
+                WordSet::deal((first..first + (1 << 10)).map(|n| n * stride % LEN), &mut bin);
+                set.expect(Forecast::AtMost(0)).and_then(|()| set.admit(&mut bin[0])).unwrap();
+                assert_eq!(bin[0].granted().flatten().count(), 1 << 10);
+            }
+        }
+    }
 }

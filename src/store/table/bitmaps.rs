@@ -1,0 +1,191 @@
+//! A set of words that lie close together: a bitmap for each [block](crate::store::word_code) that holds any.
+
+use std::collections::HashSet;
+
+use super::{Line, Slots, Table, words_in};
+use crate::cpu::fastest;
+use crate::search::{Lease, Limit, Search};
+use crate::store::HASHER;
+use crate::store::batches::{AHEAD, ones};
+use crate::store::pages::{HUGE_PAGE, prefetch, reserve_long};
+use crate::store::word_code::{BLOCK, code_at, locate};
+
+const WORDS_A_BITMAP: usize = BLOCK as usize / 64;
+/// With fewer codes than this for each block, bitmaps take more memory than a table.
+const LEAST_A_BLOCK: usize = 64;
+/// So sparse a directory finds nine blocks in ten at its first try. A second costs a mispredicted branch.
+const SLOTS_A_BLOCK: usize = 4;
+/// A directory of this size stays in the nearer caches.
+const CACHED_BYTES: usize = 1 << 17;
+
+/// The name of a block, and the position of its first bit. A free slot is all zeros, and so stands for block zero.
+type Entry = [u64; 2];
+
+impl Slots for Entry {
+    const COUNT: usize = 1;
+
+    fn move_all(entries: &mut [Self], to: &mut Table<Self>) {
+        named(entries).for_each(|entry| to.enter(entry));
+    }
+}
+
+fn named(entries: &[Entry]) -> impl Iterator<Item = Entry> {
+    entries.iter().copied().filter(|&[name, _]| name != 0)
+}
+
+impl Table<Entry> {
+    #[inline(always)]
+    fn slot_for(&self, block: u64) -> usize {
+        self.scan(block, |&[name, _]| name == block || name == 0)
+    }
+
+    fn enter(&mut self, entry: Entry) {
+        let at = self.slot_for(entry[0]);
+        self.buckets[at] = entry;
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    fn position_of(&self, code: u64) -> Option<usize> {
+        let (block, place) = locate(code);
+        let &[name, start] = self.buckets.get(self.slot_for(block))?;
+        (name == block).then_some((start + place) as usize)
+    }
+}
+
+/// It holds codes. Zero counts as held, as in a table of [lines](Line).
+pub(crate) struct Bitmaps<'a> {
+    directory: Table<Entry>,
+    bits: Vec<u64>,
+    len: usize,
+    /// Its density is judged as if it held at least so many codes.
+    expected: usize,
+    lease: Lease<'a>,
+}
+
+impl<'a> Bitmaps<'a> {
+    pub fn new(expected: usize, search: &'a Search) -> Result<Self, Limit> {
+        let (directory, lease) = (Table::new(), search.lease());
+        let mut bitmaps = Self { directory, bits: Vec::new(), len: 0, expected, lease };
+        bitmaps.add_block(0)?;
+        bitmaps.bits[0] = 1;
+        Ok(bitmaps)
+    }
+
+    /// Whether a table's codes are twice as dense as they need be. If they are far from it, few are read.
+    pub fn suit(table: &Table<Line>, search: &Search) -> Result<bool, Limit> {
+        const SAMPLED: usize = 256;
+        let most = table.len() / (2 * LEAST_A_BLOCK);
+        let one_in = (most / SAMPLED).next_power_of_two();
+        let mut sample = HashSet::with_capacity_and_hasher(most / one_in + 1, HASHER);
+        for lines in table.buckets.chunks(HUGE_PAGE / size_of::<Line>()) {
+            search.check()?;
+            let blocks = words_in(lines).map(|code| locate(code).0);
+            for block in blocks.filter(|block| (block >> 32) as usize & (one_in - 1) == 0) {
+                if sample.insert(block) && sample.len() * one_in > most {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.directory.bytes() + size_of_val(&*self.bits)
+    }
+
+    pub fn search(&self) -> &'a Search<'a> {
+        self.lease.search()
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, code: u64) {
+        self.directory.fetcher()(locate(code).0);
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, code: u64) -> bool {
+        self.directory.position_of(code).is_some_and(|at| self.bits[at / 64] >> (at % 64) & 1 == 1)
+    }
+
+    /// Adds codes, and gives `is_new` a bit for each. If they grow too thin for bitmaps, it stops after a multiple of
+    /// 64 and returns the rest.
+    pub fn insert_while_dense<'c>(
+        &mut self,
+        mut codes: &'c [u64],
+        is_new: &mut Vec<u64>,
+    ) -> Result<&'c [u64], Limit> {
+        let most_blocks = self.expected.max(self.len + codes.len()) / LEAST_A_BLOCK;
+        let mut positions = [0; AHEAD];
+        is_new.clear();
+        fastest!({
+            while !codes.is_empty() && self.directory.len() <= most_blocks {
+                let due;
+                (due, codes) = codes.split_at(codes.len().min(AHEAD));
+                if self.directory.bytes() > CACHED_BYTES {
+                    codes.iter().take(AHEAD).for_each(|&code| self.prefetch(code));
+                }
+                // Loads may wait until they know where earlier stores go, so all the bits are found before any is set.
+                let mut found = 0;
+                while let Some(at) = self.find_bits(&due[found..], &mut positions[found..]) {
+                    found += at;
+                    self.add_block(locate(due[found]).0)?;
+                }
+                for some in positions[..due.len()].chunks(64) {
+                    let were_clear = set_bits(&mut self.bits, some);
+                    self.len += were_clear.count_ones() as usize;
+                    is_new.push(were_clear);
+                }
+            }
+            Ok(codes)
+        })
+    }
+
+    /// Notes and prefetches each code's bit, until one has no bitmap. It returns where that one is.
+    #[inline(always)]
+    fn find_bits(&self, codes: &[u64], positions: &mut [usize]) -> Option<usize> {
+        let bits = self.bits.as_ptr();
+        codes.iter().zip(positions).position(|(&code, position)| {
+            let Some(found) = self.directory.position_of(code) else { return true };
+            prefetch(bits.wrapping_add(found / 64));
+            *position = found;
+            false
+        })
+    }
+
+    #[cold]
+    fn add_block(&mut self, block: u64) -> Result<(), Limit> {
+        let Self { directory, bits, lease, .. } = self;
+        let needed = (directory.len() + 1) * SLOTS_A_BLOCK * size_of::<Entry>();
+        if directory.bytes() < needed {
+            directory.grow((2 * needed).max(4096), lease)?;
+        }
+        reserve_long(bits, WORDS_A_BITMAP, lease)?;
+        directory.enter([block, 64 * bits.len() as u64]);
+        bits.resize(bits.len() + WORDS_A_BITMAP, 0);
+        Ok(())
+    }
+
+    /// The codes of each block.
+    pub fn blocks(&self) -> impl Iterator<Item = impl Iterator<Item = u64>> {
+        named(&self.directory.buckets).chain([[0, 0]]).map(|[block, start]| {
+            let words = (0..).step_by(64).zip(&self.bits[start as usize / 64..][..WORDS_A_BITMAP]);
+            words.flat_map(move |(first, &bits)| ones(bits).map(move |at| code_at(block, first + at as u64)))
+        })
+    }
+}
+
+/// Sets one to 64 bits, and returns a bit for each that was clear.
+#[inline(always)]
+fn set_bits(bits: &mut [u64], positions: &[usize]) -> u64 {
+    let were_set = positions.iter().fold(0, |were_set, &at| {
+        let before = bits[at / 64];
+        bits[at / 64] = before | 1 << (at % 64);
+        2 * were_set + (before >> (at % 64) & 1)
+    });
+    (!were_set).reverse_bits() >> (64 - positions.len())
+}
