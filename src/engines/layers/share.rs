@@ -26,7 +26,9 @@ pub(super) struct Share<'a, P: Puzzle, K> {
     /// The children's keys, a bin for each shard. They are all that another thread reads.
     pub bins: Vec<Bin<K>>,
     pub tally: Tally,
+    /// Where states own memory, those past `staged` are left from earlier stretches, for later ones to replace.
     children: Vec<Child<P::State>>,
+    staged: usize,
     /// Those of the children whose states are [lent](Identity::lending) to the bins.
     origins: Vec<u64>,
     /// The move to each child, if move pruning needs it.
@@ -48,6 +50,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             bins: (0..shards).map(|_| Bin::with_capacity(Self::FIRST_CAPACITY)).collect(),
             tally: Tally::EMPTY,
             children: Vec::with_capacity(Self::FIRST_CAPACITY),
+            staged: 0,
             origins: Vec::new(),
             lasts: Vec::new(),
             heap_bytes: 0,
@@ -72,7 +75,10 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         let dealt = size_of::<u64>() * (1 + shards.ilog2() as usize) + key * shards.min(2);
         let each =
             size_of::<Child<P::State>>() + size_of::<u32>() + I::lending().map_or(0, |_| size_of::<u64>());
-        let lists = self.children.capacity() * each + self.lasts.capacity() * size_of::<P::Move>();
+        let left_over = self.children[self.staged..].iter().map(|child| puzzle.heap_bytes(&child.state));
+        let lists = self.children.capacity() * each
+            + self.lasts.capacity() * size_of::<P::Move>()
+            + left_over.sum::<usize>();
         // The bins are paid for before they are filled, and again if they took more.
         self.lease.cover(lists + self.children.capacity() * dealt + self.owned_bytes())?;
         puzzle.beside(|| self.address(puzzle, &rules.identity));
@@ -119,20 +125,26 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         }
         let least_cut = stage.least_cut.saturating_add(depth + 1);
         let (load, len) = (stage.load(), stage.len());
-        self.children.truncate(len);
+        self.staged = len;
         Ok(Tally { expanded, offered, load: offered.max(load as u64), least_cut, ..Tally::EMPTY })
     }
 
     /// Fills the bins with the children's keys.
     #[inline]
     fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I) {
-        let Self { bins, children, origins, stale_keys, .. } = self;
+        let Self { bins, children, staged, origins, stale_keys, .. } = self;
         bins::clear(bins, |keys| stale_keys.extend(keys));
         if let Some(lend) = I::lending() {
+            children.truncate(*staged);
             origins.extend(children.iter().map(|child| child.origin));
             return I::Set::deal(children.drain(..).map(|child| lend(child.state)), bins);
         }
-        identity.deal(puzzle, children.iter().map(|child| &child.state), || stale_keys.drop_one(), bins);
+        identity.deal(
+            puzzle,
+            children[..*staged].iter().map(|child| &child.state),
+            || stale_keys.drop_one(),
+            bins,
+        );
     }
 
     /// A child's key is taken to own as much as the child.

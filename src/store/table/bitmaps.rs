@@ -7,6 +7,7 @@ use crate::cpu::fastest;
 use crate::search::{Lease, Limit, Search};
 use crate::store::HASHER;
 use crate::store::batches::{AHEAD, ones};
+use crate::store::bucket::home;
 use crate::store::pages::{HUGE_PAGE, prefetch, reserve_long};
 use crate::store::word_code::{BLOCK, code_at, locate};
 
@@ -51,6 +52,14 @@ impl Table<Entry> {
         let &[name, start] = self.buckets.get(self.slot_for(block))?;
         (name == block).then_some((start + place) as usize)
     }
+}
+
+/// What is known of some codes. Each step is a loop of its own, so that the first takes a vector of them at a time.
+struct Found {
+    blocks: [u64; AHEAD],
+    /// Where in the directory each block most likely is.
+    slots: [usize; AHEAD],
+    positions: [usize; AHEAD],
 }
 
 /// It holds codes. Zero counts as held, as in a table of [lines](Line).
@@ -120,7 +129,7 @@ impl<'a> Bitmaps<'a> {
         is_new: &mut Vec<u64>,
     ) -> Result<&'c [u64], Limit> {
         let most_blocks = self.expected.max(self.len + codes.len()) / LEAST_A_BLOCK;
-        let mut positions = [0; AHEAD];
+        let mut found = Found { blocks: [0; AHEAD], slots: [0; AHEAD], positions: [0; AHEAD] };
         is_new.clear();
         fastest!({
             while !codes.is_empty() && self.directory.len() <= most_blocks {
@@ -130,12 +139,8 @@ impl<'a> Bitmaps<'a> {
                     codes.iter().take(AHEAD).for_each(|&code| self.prefetch(code));
                 }
                 // Loads may wait until they know where earlier stores go, so all the bits are found before any is set.
-                let mut found = 0;
-                while let Some(at) = self.find_bits(&due[found..], &mut positions[found..]) {
-                    found += at;
-                    self.add_block(locate(due[found]).0)?;
-                }
-                for some in positions[..due.len()].chunks(64) {
+                self.find_bits(due, &mut found)?;
+                for some in found.positions[..due.len()].chunks(64) {
                     let were_clear = set_bits(&mut self.bits, some);
                     self.len += were_clear.count_ones() as usize;
                     is_new.push(were_clear);
@@ -145,16 +150,33 @@ impl<'a> Bitmaps<'a> {
         })
     }
 
-    /// Notes and prefetches each code's bit, until one has no bitmap. It returns where that one is.
+    /// Notes and prefetches each code's bit.
     #[inline(always)]
-    fn find_bits(&self, codes: &[u64], positions: &mut [usize]) -> Option<usize> {
-        let bits = self.bits.as_ptr();
-        codes.iter().zip(positions).position(|(&code, position)| {
-            let Some(found) = self.directory.position_of(code) else { return true };
-            prefetch(bits.wrapping_add(found / 64));
-            *position = found;
-            false
-        })
+    fn find_bits(
+        &mut self,
+        codes: &[u64],
+        Found { blocks, slots, positions }: &mut Found,
+    ) -> Result<(), Limit> {
+        let (codes, len) = (&codes[..codes.len().min(AHEAD)], self.directory.buckets.len());
+        for (at, &code) in codes.iter().enumerate() {
+            let (block, place) = locate(code);
+            (blocks[at], slots[at], positions[at]) = (block, home(block, len), place as usize);
+        }
+        for at in 0..codes.len() {
+            positions[at] += match self.directory.buckets.get(slots[at]) {
+                Some(&[name, start]) if name == blocks[at] => start as usize,
+                _ => self.start_of(blocks[at])?,
+            };
+            prefetch(self.bits.as_ptr().wrapping_add(positions[at] / 64));
+        }
+        Ok(())
+    }
+
+    /// Adds the block if it is new.
+    #[cold]
+    fn start_of(&mut self, block: u64) -> Result<usize, Limit> {
+        let end = 64 * self.bits.len();
+        self.directory.position_of(block).map_or_else(|| self.add_block(block).map(|()| end), Ok)
     }
 
     #[cold]
