@@ -86,7 +86,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     }
 
     #[inline]
-    fn make_children<B: Bound<P>, R: Pruning<P>, I>(
+    fn make_children<B: Bound<P>, R: Pruning<P>, I: Identity<P>>(
         &mut self,
         rules: &Rules<P, B, R, I>,
         (layer, depth): (&Layer<P::State, P::Move>, u64),
@@ -105,7 +105,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             meter,
             allowance: rules.most - depth - 1,
             made: 0,
-            reclaims: shards > 1,
+            reclaims: shards > 1 && I::lending().is_some(),
             origin: 0,
             least_cut: DEAD,
         };
@@ -236,7 +236,7 @@ struct Stage<'s, 'a, 'w, 'm, P: Puzzle, B, R, K> {
     /// Where states own memory, so many of the share's children are new. Each replaces one of the stretch before,
     /// which is dropped just then, as in [`Stale`].
     made: usize,
-    /// Whether those may have left this core's cache.
+    /// Whether other cores have read those.
     reclaims: bool,
     /// That of the next child.
     origin: u64,
