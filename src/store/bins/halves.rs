@@ -4,35 +4,44 @@ use fearless_simd::{Level, Simd, dispatch, mask8x64, prelude::*, u8x64};
 
 use super::SHARD_BITS;
 
+/// The codes that one word of bits stands for, and room for a vector after the last.
+const WINDOW: usize = 64 + 8;
+
 /// Moves the codes whose shard bits are `least` or more from `low` to `high`, and sets their bits in `taken`.
 pub(super) fn move_from(least: u64, low: &mut Vec<u64>, high: &mut Vec<u64>, taken: &mut Vec<u64>) {
-    #[inline(always)]
-    fn sift<S: Simd>(simd: S, least: u64, low: &mut [u64], high: &mut [u64], taken: &mut [u64]) -> usize {
-        let (lanes, mut moved) = (S::u64s::LEN, 0);
-        for (first, taken) in (0..).step_by(64).zip(taken) {
-            let mut bits = 0;
-            for lane in (0..64).step_by(lanes) {
-                let at = first + lane;
-                let codes = S::u64s::from_slice(simd, &low[at..][..lanes]);
-                let moves = (codes & ((1 << SHARD_BITS) - 1)).simd_ge(least);
-                codes.compress(!moves).store_slice(&mut low[at - moved..][..lanes]);
-                codes.compress(moves).store_slice(&mut high[moved..][..lanes]);
-                moved += moves.to_bitmask().count_ones() as usize;
-                bits |= moves.to_bitmask() << lane;
-            }
-            *taken = bits;
-        }
-        moved
-    }
-    let (len, words) = (low.len(), low.len().div_ceil(64));
+    /// Zeros are written so far ahead. They also take the cache lines back from the core that read them.
+    const CLEARED: usize = 1 << 10;
+    let (len, words, mut moved) = (low.len(), low.len().div_ceil(64), 0);
     // Zeros stay in `low`, and at its end.
-    low.resize(64 * words, 0);
+    low.resize(64 * words + WINDOW - 64, 0);
     high.clear();
-    high.resize(64 * words, 0);
     taken.resize(words, 0);
-    let moved = dispatch!(Level::new(), simd => sift(simd, least, low, high, taken));
+    dispatch!(Level::new(), simd => for (first, taken) in (0..).step_by(64).zip(taken) {
+        if high.len() < moved + WINDOW {
+            high.resize(moved + WINDOW + (len - first).min(CLEARED), 0);
+        }
+        let codes = *low[first..].first_chunk().expect("it is padded");
+        *taken = sift(simd, least, &codes, &mut low[first - moved..][..WINDOW], &mut high[moved..][..WINDOW]);
+        moved += taken.count_ones() as usize;
+    });
     low.truncate(len - moved);
     high.truncate(moved);
+}
+
+/// Writes each code at the front of `low` or `high`, and returns a bit for each that went high.
+#[inline(always)]
+fn sift<S: Simd>(simd: S, least: u64, codes: &[u64; 64], low: &mut [u64], high: &mut [u64]) -> u64 {
+    let (lanes, mut moved, mut taken) = (S::u64s::LEN, 0, 0);
+    for at in (0..64).step_by(lanes) {
+        let some = S::u64s::from_slice(simd, &codes[at..][..lanes]);
+        let moves = (some & ((1 << SHARD_BITS) - 1)).simd_ge(least);
+        // The remainders change nothing, but show the optimiser that no bound need be checked.
+        some.compress(!moves).store_slice(&mut low[(at - moved) % 64..][..lanes]);
+        some.compress(moves).store_slice(&mut high[moved % 64..][..lanes]);
+        moved += moves.to_bitmask().count_ones() as usize;
+        taken |= moves.to_bitmask() << at;
+    }
+    taken
 }
 
 /// Replaces each one in `pattern` by the next bit of `high`, and each zero by the next of `low`.

@@ -106,10 +106,11 @@ pub(crate) fn bytes_of<K>(bins: &[Bin<K>]) -> usize {
 pub(crate) fn clear<K>(bins: &mut [Bin<K>], retire: impl FnMut(Drain<K>)) {
     let was_shared = bins.len() > 1;
     recall(bins, retire);
-    for Bin { codes, own, places, .. } in bins {
+    for (at, Bin { codes, own, places, .. }) in bins.iter_mut().enumerate() {
         own.records.clear(was_shared);
         for list in [codes, places] {
-            empty(list, was_shared, |_| ());
+            // Dealing takes back the lists of the other bins.
+            empty(list, was_shared && at == 0, |_| ());
         }
     }
 }
