@@ -1,16 +1,17 @@
 //! Prints statewalk's time and peak memory beside its peers', or on more and more threads, as a Markdown table.
 //!
-//! `cargo bench --bench table [-- [--scaling] WORD...]`. Each measurement has a process of its own, so that it
-//! has its own peak and starts with cold memory.
+//! `cargo bench --bench table [-- [--scaling] [--rounds=N] WORD...]`. Each measurement has a process of its own,
+//! so that it has its own peak and starts with cold memory.
 
 mod races;
 
+use std::num::NonZero;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use races::Race;
 
-/// The runners of a race take turns this often, and each one's median counts.
+/// The runners of a race take turns this often unless told otherwise, and each one's median counts.
 const ROUNDS: usize = 3;
 /// A process repeats a quicker search for this long.
 const LEAST_TIME: Duration = Duration::from_millis(200);
@@ -45,7 +46,10 @@ fn main() {
 }
 
 fn cells(race: &Race, columns: usize, flags: &[String]) -> Vec<String> {
-    let (input, rounds) = ((race.input)().to_string(), if race.is_long { ROUNDS } else { 2 * ROUNDS - 1 });
+    let asked = flags.iter().find_map(|flag| flag.strip_prefix("--rounds="));
+    let usual = if race.is_long { ROUNDS } else { 2 * ROUNDS - 1 };
+    let rounds = asked.map_or(usual, |rounds| rounds.parse::<NonZero<_>>().expect("it is a count").get());
+    let input = (race.input)().to_string();
     let mut samples = vec![Vec::new(); race.runners.len()];
     for _ in 0..rounds {
         for (runner, samples) in race.runners.iter().zip(&mut samples) {

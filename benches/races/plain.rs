@@ -7,7 +7,7 @@ use stateright::{Checker, Model, Property};
 use statewalk::engines::{Bfs, Bidirectional, Iddfs};
 use statewalk::{Engine, Puzzle, Solver, from_fn};
 
-use super::rules::{Hanoi, Pancakes, Plain, Rules, StructKey, Tiles, VecKey};
+use super::rules::{Hanoi, Knight, Pancakes, Plain, Rules, StructKey, Tiles, VecKey};
 use super::{Race, Runner};
 
 pub const MILLION: usize = 1_000_000;
@@ -20,6 +20,7 @@ pub fn races() -> Vec<Race> {
                 .map(|race| race(states)),
         );
     }
+    races.extend([1000, 100_000, MILLION, 10 * MILLION].map(breadth_first::<Knight>));
     // These are whole spaces, where most children have been seen before.
     races.extend([breadth_first::<Pancakes<10>>(3_628_800), breadth_first::<Pancakes<11>>(39_916_800)]);
     races.extend([1000, 100_000, 10 * MILLION].map(breadth_first::<Hanoi<VecKey>>));

@@ -1,4 +1,4 @@
-//! Three plain puzzles of different shape. Every library gets the same moves and the same states.
+//! Four plain puzzles of different shape. Every library gets the same moves and the same states.
 
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -143,6 +143,28 @@ impl<const LEN: u8> Rules for Pancakes<LEN> {
     }
 
     in_one_word!(LEN);
+}
+
+/// Keys that lie close together: a knight on an endless board, with half a word for each coordinate.
+#[derive(Clone, Copy)]
+pub struct Knight;
+
+impl Rules for Knight {
+    const NAME: &str = "knight";
+    const START: u64 = 0;
+
+    fn moves(_: &u64) -> impl Iterator<Item = u8> + use<> {
+        0..8
+    }
+
+    fn apply(&square: &u64, leap: u8) -> u64 {
+        const LEAPS: [(i64, i64); 8] =
+            [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
+        let (right, up) = LEAPS[usize::from(leap)];
+        square.wrapping_add_signed((right << 32) + up)
+    }
+
+    in_one_word!();
 }
 
 /// A state that owns a `Vec`: the Towers of Hanoi on four pegs, as the peg of each of 14 discs. A

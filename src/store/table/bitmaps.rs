@@ -13,7 +13,7 @@ use crate::store::word_code::{BLOCK, code_at, locate};
 
 const WORDS_A_BITMAP: usize = BLOCK as usize / 64;
 /// With fewer codes than this for each block, bitmaps take more memory than a table.
-const LEAST_A_BLOCK: usize = 64;
+const LEAST_A_BLOCK: usize = 48;
 /// So sparse a directory finds nine blocks in ten at its first try. A second costs a mispredicted branch.
 const SLOTS_A_BLOCK: usize = 4;
 /// A directory of this size stays in the nearer caches.
@@ -83,7 +83,7 @@ impl<'a> Bitmaps<'a> {
 
     /// Whether a table's codes are twice as dense as they need be. If they are far from it, few are read.
     pub fn suit(table: &Table<Line>, search: &Search) -> Result<bool, Limit> {
-        const SAMPLED: usize = 256;
+        const SAMPLED: usize = 64;
         let most = table.len() / (2 * LEAST_A_BLOCK);
         let one_in = (most / SAMPLED).next_power_of_two();
         let mut sample = HashSet::with_capacity_and_hasher(most / one_in + 1, HASHER);
