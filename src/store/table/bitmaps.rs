@@ -17,7 +17,7 @@ const LEAST_A_BLOCK: usize = 48;
 /// So sparse a directory finds nine blocks in ten at its first try. A second costs a mispredicted branch.
 const SLOTS_A_BLOCK: usize = 4;
 /// A directory of this size stays in the nearer caches.
-const CACHED_BYTES: usize = 1 << 17;
+const CACHED_BYTES: usize = 1 << 18;
 
 /// The name of a block, and the position of its first bit. A free slot is all zeros, and so stands for block zero.
 type Entry = [u64; 2];
@@ -135,9 +135,6 @@ impl<'a> Bitmaps<'a> {
             while !codes.is_empty() && self.directory.len() <= most_blocks {
                 let due;
                 (due, codes) = codes.split_at(codes.len().min(AHEAD));
-                if self.directory.bytes() > CACHED_BYTES {
-                    codes.iter().take(AHEAD).for_each(|&code| self.prefetch(code));
-                }
                 // Loads may wait until they know where earlier stores go, so all the bits are found before any is set.
                 self.find_bits(due, &mut found)?;
                 for some in found.positions[..due.len()].chunks(64) {
@@ -161,6 +158,11 @@ impl<'a> Bitmaps<'a> {
         for (at, &code) in codes.iter().enumerate() {
             let (block, place) = locate(code);
             (blocks[at], slots[at], positions[at]) = (block, home(block, len), place as usize);
+        }
+        if self.directory.bytes() > CACHED_BYTES {
+            slots[..codes.len()]
+                .iter()
+                .for_each(|&slot| prefetch(self.directory.buckets.as_ptr().wrapping_add(slot)));
         }
         for at in 0..codes.len() {
             positions[at] += match self.directory.buckets.get(slots[at]) {
