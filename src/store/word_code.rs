@@ -10,8 +10,8 @@ use super::bins::SHARD_BITS;
 /// The words in a block.
 pub(super) const BLOCK: u64 = 1 << 12;
 
-/// What parts the codes of neighbours: one above the shard bits, and the golden ratio above their places, so that
-/// they lie far apart in a hash table.
+/// The difference between the codes of consecutive words. It adds one to the place, which lies above the shard bits,
+/// and the golden ratio to the bits above that, so that the two lie far apart in a hash table.
 const STEP: u64 = 0x9e37_79b9_7f4a_7c15 / (BLOCK << SHARD_BITS) * (BLOCK << SHARD_BITS) + (1 << SHARD_BITS);
 
 /// The last eight bytes that a key shows a hasher. They hold all of it; an array first shows its length.

@@ -56,7 +56,7 @@ fn every_kind_of_key_gives_the_answers_of_an_integer() {
         for pace in STRETCHED.into_iter().chain([LONG_OPENING]) {
             let all = [
                 answers(|n| -(n as i32), |&n| -n as u64, seed, pace),
-                // These never become bits, and those cease to be once the search has gone far from zero.
+                // The first never become bits. The second do while narrow layers stay near zero, and then cease to.
                 answers(|n| n << 20, |&n| n >> 20, seed, pace),
                 answers(
                     |n| if (500..2_500).contains(&n) { n << 32 } else { n },

@@ -17,8 +17,11 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     /// Whether the set, which holds so many keys, is several times the size of one rebuilt from the last layers.
     pub fn is_worth_forgetting(&self, held: u64) -> bool {
         // A rebuilt set is a table, where a key takes a word or more.
-        let as_bits = self.seen.iter().map(Visited::bitmap_bytes).sum::<Option<usize>>();
-        let words = as_bits.map_or(held, |bytes| (bytes / size_of::<u64>()) as u64);
+        let words_of = |shard: &I::Set<'a>| match shard.bitmap_bytes() {
+            Some(bytes) => (bytes / size_of::<u64>()) as u64,
+            None => held / self.seen.len() as u64,
+        };
+        let words: u64 = self.seen.iter().map(words_of).sum();
         words > 6 * self.layer().len() as u64 && words > 16 * self.search.grain() as u64
     }
 

@@ -126,6 +126,8 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         let least_cut = stage.least_cut.saturating_add(depth + 1);
         let (load, len) = (stage.load(), stage.len());
         self.staged = len;
+        // Stretches shorten fourfold at the end of a layer, and then grow again.
+        self.children.truncate(8 * len);
         Ok(Tally { expanded, offered, load: offered.max(load as u64), least_cut, ..Tally::EMPTY })
     }
 
@@ -177,7 +179,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         segment: Option<&mut Segment>,
         spent: &mut Stale<P::State>,
     ) -> Result<(), Limit> {
-        let Self { granted, children, lasts, lease, .. } = self;
+        let Self { granted, children, staged, lasts, lease, .. } = self;
         let kept = granted.iter().map(|&at| &children[at as usize]);
         if let Some(segment) = segment {
             let link = |origin: u64| Link { parent: first_parent + (origin >> 32), choice: origin as u32 };
@@ -198,7 +200,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             spent.drop_one();
             child.state.clone()
         }));
-        spent.0.truncate(children.len());
+        spent.0.truncate(*staged);
         Ok(())
     }
 }

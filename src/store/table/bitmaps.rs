@@ -11,13 +11,17 @@ use crate::store::bucket::home;
 use crate::store::pages::{HUGE_PAGE, prefetch, reserve_long};
 use crate::store::word_code::{BLOCK, code_at, locate};
 
-const WORDS_A_BITMAP: usize = BLOCK as usize / 64;
+/// A bitmap, and then the name of its block.
+const WORDS_A_BLOCK: usize = BLOCK as usize / 64 + 1;
+/// So that the position of any bit fits a `usize`.
+const MOST_BLOCKS: usize = usize::MAX / 128 / WORDS_A_BLOCK;
 /// With fewer codes than this for each block, bitmaps take more memory than a table.
 const LEAST_A_BLOCK: usize = 48;
 /// So sparse a directory finds nine blocks in ten at its first try. A second costs a mispredicted branch.
 const SLOTS_A_BLOCK: usize = 4;
 /// A directory of this size stays in the nearer caches.
 const CACHED_BYTES: usize = 1 << 18;
+const LINES_AT_ONCE: usize = 256;
 
 /// The name of a block, and the position of its first bit. A free slot is all zeros, and so stands for block zero.
 type Entry = [u64; 2];
@@ -26,12 +30,8 @@ impl Slots for Entry {
     const COUNT: usize = 1;
 
     fn move_all(entries: &mut [Self], to: &mut Table<Self>) {
-        named(entries).for_each(|entry| to.enter(entry));
+        entries.iter().filter(|&&[name, _]| name != 0).for_each(|&entry| to.enter(entry));
     }
-}
-
-fn named(entries: &[Entry]) -> impl Iterator<Item = Entry> {
-    entries.iter().copied().filter(|&[name, _]| name != 0)
 }
 
 impl Table<Entry> {
@@ -81,13 +81,34 @@ impl<'a> Bitmaps<'a> {
         Ok(bitmaps)
     }
 
-    /// Whether a table's codes are twice as dense as they need be. If they are far from it, few are read.
-    pub fn suit(table: &Table<Line>, search: &Search) -> Result<bool, Limit> {
+    /// The codes of a table, if they are dense enough and the budget has room for a copy.
+    pub fn of(table: &Table<Line>, search: &'a Search) -> Result<Option<Self>, Limit> {
+        let copy = || {
+            let (mut bitmaps, mut codes, mut is_new) =
+                (Self::new(table.len(), search)?, Vec::new(), Vec::new());
+            for lines in table.buckets.chunks(LINES_AT_ONCE) {
+                search.check()?;
+                codes.clear();
+                codes.extend(words_in(lines));
+                if !bitmaps.insert_while_dense(&codes, &mut is_new)?.is_empty() {
+                    return Ok(None);
+                }
+            }
+            Ok(Some(bitmaps))
+        };
+        match (search.can_spare(table.bytes()) && Self::suit(table, search)?).then(copy) {
+            None | Some(Err(Limit::Memory)) => Ok(None),
+            Some(copied) => copied,
+        }
+    }
+
+    /// Whether a table's codes seem twice as dense as they need be. If they are far from it, few are read.
+    fn suit(table: &Table<Line>, search: &Search) -> Result<bool, Limit> {
         const SAMPLED: usize = 64;
         let most = table.len() / (2 * LEAST_A_BLOCK);
         let one_in = (most / SAMPLED).next_power_of_two();
         let mut sample = HashSet::with_capacity_and_hasher(most / one_in + 1, HASHER);
-        for lines in table.buckets.chunks(HUGE_PAGE / size_of::<Line>()) {
+        for lines in table.buckets.chunks(LINES_AT_ONCE) {
             search.check()?;
             let blocks = words_in(lines).map(|code| locate(code).0);
             for block in blocks.filter(|block| (block >> 32) as usize & (one_in - 1) == 0) {
@@ -128,7 +149,7 @@ impl<'a> Bitmaps<'a> {
         mut codes: &'c [u64],
         is_new: &mut Vec<u64>,
     ) -> Result<&'c [u64], Limit> {
-        let most_blocks = self.expected.max(self.len + codes.len()) / LEAST_A_BLOCK;
+        let most_blocks = (self.expected.max(self.len + codes.len()) / LEAST_A_BLOCK).min(MOST_BLOCKS);
         let mut found = Found { blocks: [0; AHEAD], slots: [0; AHEAD], positions: [0; AHEAD] };
         is_new.clear();
         fastest!({
@@ -184,22 +205,36 @@ impl<'a> Bitmaps<'a> {
     #[cold]
     fn add_block(&mut self, block: u64) -> Result<(), Limit> {
         let Self { directory, bits, lease, .. } = self;
-        let needed = (directory.len() + 1) * SLOTS_A_BLOCK * size_of::<Entry>();
-        if directory.bytes() < needed {
-            directory.grow((2 * needed).max(4096), lease)?;
+        let slots = (directory.len() + 1) * SLOTS_A_BLOCK;
+        if directory.buckets.len() < slots {
+            directory.grow(directory.grown_bytes(slots), lease)?;
         }
-        reserve_long(bits, WORDS_A_BITMAP, lease)?;
+        reserve_long(bits, WORDS_A_BLOCK, lease)?;
         directory.enter([block, 64 * bits.len() as u64]);
-        bits.resize(bits.len() + WORDS_A_BITMAP, 0);
+        bits.resize(bits.len() + WORDS_A_BLOCK - 1, 0);
+        bits.push(block);
         Ok(())
     }
 
-    /// The codes of each block.
-    pub fn blocks(&self) -> impl Iterator<Item = impl Iterator<Item = u64>> {
-        named(&self.directory.buckets).chain([[0, 0]]).map(|[block, start]| {
-            let words = (0..).step_by(64).zip(&self.bits[start as usize / 64..][..WORDS_A_BITMAP]);
-            words.flat_map(move |(first, &bits)| ones(bits).map(move |at| code_at(block, first + at as u64)))
-        })
+    /// Hands over the codes of each block, and gives their memory back on the way. They come in no order of their
+    /// hashes, so a table may grow as it takes them.
+    pub fn drain(self, mut take: impl FnMut(&[u64]) -> Result<(), Limit>) -> Result<(), Limit> {
+        let (Self { directory, mut bits, mut lease, .. }, mut codes) = (self, Vec::new());
+        drop(directory);
+        while let Some([bitmap @ .., block]) = bits.last_chunk::<WORDS_A_BLOCK>() {
+            codes.clear();
+            for (first, &word) in (0..).step_by(64).zip(bitmap) {
+                codes.extend(ones(word).map(|at| code_at(*block, first + at as u64)));
+            }
+            bits.truncate(bits.len() - WORDS_A_BLOCK);
+            if bits.capacity() - bits.len() > bits.len() / 8 + HUGE_PAGE / 64 {
+                bits.shrink_to_fit();
+            }
+            lease.set(bits.capacity() * size_of::<u64>())?;
+            lease.search().check()?;
+            take(&codes)?;
+        }
+        Ok(())
     }
 }
 

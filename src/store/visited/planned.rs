@@ -19,11 +19,6 @@ impl<'a, B: Slots> Planned<'a, B> {
         Self { table: Table::new(), foreseen: 0, lease: search.lease() }
     }
 
-    pub fn with_room(room: usize, search: &'a Search) -> Result<Self, Limit> {
-        let mut set = Self::new(search);
-        set.reserve(room).map(|()| set)
-    }
-
     /// Makes room for `needed` more keys. If that takes growing, it at most doubles towards the forecast.
     #[inline(always)]
     pub fn reserve(&mut self, needed: usize) -> Result<(), Limit> {
@@ -79,7 +74,8 @@ impl<'a, B: Slots> Planned<'a, B> {
     /// A table with room for one of `count` shares. Keys arrive in hash order, and would pile up at the front of a
     /// smaller one.
     pub fn empty_shard(&self, count: usize) -> Result<Self, Limit> {
-        Self::with_room(self.table.len() / count * 9 / 8, self.lease.search())
+        let mut shard = Self::new(self.lease.search());
+        shard.reserve(self.table.len() / count * 9 / 8).map(|()| shard)
     }
 
     /// Shares the entries among `count` tables. `place` moves those of some buckets.

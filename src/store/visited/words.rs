@@ -16,7 +16,7 @@ pub(crate) struct WordSet<'a, K> {
     codes: Codes<'a>,
     /// The length at which a table is next compared with bitmaps.
     next_review: usize,
-    /// [`Codes`] always counts this one as held.
+    /// [`Codes`] always counts zero as held.
     has_zero: bool,
     keys: PhantomData<K>,
 }
@@ -44,8 +44,9 @@ impl Codes<'_> {
             Self::Dense(bitmaps) => {
                 let left = bitmaps.insert_while_dense(codes, is_new)?;
                 if !left.is_empty() {
-                    let table = Planned::with_room(bitmaps.len(), bitmaps.search())?;
-                    self.move_to(Self::Sparse(table))?;
+                    let mut table = Planned::new(bitmaps.search());
+                    table.expect(Forecast::Rising(bitmaps.len()))?;
+                    mem::replace(self, Self::Sparse(table)).share_among(slice::from_mut(self))?;
                     let mut rest = Vec::new();
                     self.add_all(left, &mut rest)?;
                     is_new.extend(rest);
@@ -55,20 +56,15 @@ impl Codes<'_> {
         }
     }
 
-    fn move_to(&mut self, empty: Self) -> Result<(), Limit> {
-        mem::replace(self, empty).share_among(slice::from_mut(self))
-    }
-
     fn share_among(self, shards: &mut [Self]) -> Result<(), Limit> {
         let mut bins: Vec<Bin<()>> = shards.iter().map(|_| Bin::default()).collect();
         match self {
             Self::Sparse(set) => {
                 set.table.drain(set.lease.search(), |lines| Self::deal_to(shards, words_in(lines), &mut bins))
             }
-            Self::Dense(bitmaps) => bitmaps.blocks().try_for_each(|block| {
-                bitmaps.search().check()?;
-                Self::deal_to(shards, block, &mut bins)
-            }),
+            Self::Dense(bitmaps) => {
+                bitmaps.drain(|codes| Self::deal_to(shards, codes.iter().copied(), &mut bins))
+            }
         }
     }
 
@@ -78,7 +74,7 @@ impl Codes<'_> {
         bins: &mut [Bin<()>],
     ) -> Result<(), Limit> {
         bins[0].codes.clear();
-        codes.for_each(|code| bins[0].codes.push(code));
+        bins[0].codes.extend(codes);
         deal_codes(bins);
         shards.iter_mut().zip(bins).try_for_each(|(shard, bin)| shard.add_all(&bin.codes, &mut bin.is_new))
     }
@@ -113,11 +109,11 @@ impl<K: Hash + Send + Sync> Visited for WordSet<'_, K> {
 
     fn expect(&mut self, forecast: Forecast) -> Result<(), Limit> {
         let Codes::Sparse(set) = &mut self.codes else { return Ok(()) };
-        let (len, search) = (set.table.len(), set.lease.search());
-        if len > self.next_review {
-            self.next_review = 2 * len;
-            if search.can_spare(set.table.bytes()) && Bitmaps::suit(&set.table, search)? {
-                return self.codes.move_to(Codes::Dense(Bitmaps::new(len, search)?));
+        if set.table.len() > self.next_review {
+            self.next_review = 2 * set.table.len();
+            if let Some(bitmaps) = Bitmaps::of(&set.table, set.lease.search())? {
+                self.codes = Codes::Dense(bitmaps);
+                return Ok(());
             }
         }
         set.expect(forecast)
@@ -191,7 +187,7 @@ mod tests {
             let limits = Limits::default();
             let search = Search::new(&limits, 0);
             let (mut random, mut model) = (fastrand::Rng::with_seed(seed), HashSet::new());
-            // Some lie on either side of zero, which itself comes early, late or never.
+            // Some lie on either side of zero, which itself comes before the change, after the split or last of all.
             let mut words = |len: usize, radius: i64, with_zero: bool| -> Vec<u64> {
                 let others = (0..len).map(|_| random.i64(-radius..radius) as u64).filter(|&word| word != 0);
                 others.chain(with_zero.then_some(0)).collect()
@@ -209,8 +205,41 @@ mod tests {
             mixed.extend(mixed.clone());
             assert_eq!(offer(&mixed, shards, &mut model), 0);
             assert!(search.stats().memory < 64 * model.len(), "{}", search.stats().memory);
-            offer(&Vec::from_iter((-250_000..250_000_i64).step_by(5).map(|n| n as u64)), shards, &mut model);
+            assert_eq!(offer(&Vec::from_iter(0..50_000), shards, &mut model), 0);
         }
+    }
+
+    #[test]
+    fn a_set_changes_back_and_forth() {
+        let limits = Limits { grain: Some(16), ..Limits::default() };
+        let search = Search::new(&limits, 0);
+        let (mut whole, mut model) = ([WordSet::new(&search)], HashSet::new());
+        let scattered = Vec::from_iter((1..500).map(|n| n << 20));
+        assert_eq!(offer(&Vec::from_iter(0..1_000), &mut whole, &mut model), 1);
+        assert_eq!(offer(&scattered, &mut whole, &mut model), 0);
+        assert_eq!(offer(&Vec::from_iter(0..80_000), &mut whole, &mut model), 1);
+    }
+
+    #[test]
+    fn a_shard_that_gets_only_scattered_words_takes_a_table() {
+        let limits = Limits { grain: Some(16), ..Limits::default() };
+        let search = Search::new(&limits, 0);
+        let (mut whole, mut model) = ([WordSet::new(&search)], HashSet::new());
+        let words = Vec::from_iter((0..2_000).chain((1..10).map(|n| n << 20)));
+        assert_eq!(offer(&words, &mut whole, &mut model), 1);
+        let [set] = whole;
+        assert!((55..64).contains(&offer(&words, &mut set.split(64).unwrap(), &mut model)));
+    }
+
+    #[test]
+    fn bitmaps_become_a_table_in_little_more_memory_than_either_takes() {
+        const CLOSE: u64 = 1 << 20;
+        let limits = Limits { memory: Some(19 * CLOSE as usize), ..Limits::default() };
+        let search = Search::new(&limits, 0);
+        let (mut whole, mut model) = ([WordSet::new(&search)], HashSet::new());
+        let words = Vec::from_iter((0..CLOSE).chain((1..CLOSE / 32).map(|n| n << 20)));
+        let are_bits = Vec::from_iter(words.chunks(1 << 13).map(|some| offer(some, &mut whole, &mut model)));
+        assert_eq!((are_bits[100], are_bits.last()), (1, Some(&0)));
     }
 
     #[test]
