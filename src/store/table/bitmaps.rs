@@ -105,7 +105,7 @@ impl<'a> Bitmaps<'a> {
     /// Whether a table's codes seem twice as dense as they need be. If they are far from it, few are read.
     fn suit(table: &Table<Line>, search: &Search) -> Result<bool, Limit> {
         const SAMPLED: usize = 64;
-        let most = table.len() / (2 * LEAST_A_BLOCK);
+        let most = most_blocks(table.len(), search) / 2;
         let one_in = (most / SAMPLED).next_power_of_two();
         let mut sample = HashSet::with_capacity_and_hasher(most / one_in + 1, HASHER);
         for lines in table.buckets.chunks(LINES_AT_ONCE) {
@@ -149,11 +149,11 @@ impl<'a> Bitmaps<'a> {
         mut codes: &'c [u64],
         is_new: &mut Vec<u64>,
     ) -> Result<&'c [u64], Limit> {
-        let most_blocks = (self.expected.max(self.len + codes.len()) / LEAST_A_BLOCK).min(MOST_BLOCKS);
+        let most = most_blocks(self.expected.max(self.len + codes.len()), self.search());
         let mut found = Found { blocks: [0; AHEAD], slots: [0; AHEAD], positions: [0; AHEAD] };
         is_new.clear();
         fastest!({
-            while !codes.is_empty() && self.directory.len() <= most_blocks {
+            while !codes.is_empty() && self.directory.len() <= most {
                 let due;
                 (due, codes) = codes.split_at(codes.len().min(AHEAD));
                 // Loads may wait until they know where earlier stores go, so all the bits are found before any is set.
@@ -236,6 +236,13 @@ impl<'a> Bitmaps<'a> {
         }
         Ok(())
     }
+}
+
+/// The blocks that so many codes may lie in. A few bitmaps may be thinner than pays in memory, as they are quicker.
+fn most_blocks(codes: usize, search: &Search) -> usize {
+    let (paying, few) = (codes / LEAST_A_BLOCK, (codes / 8).min(search.grain() / 16));
+    let is_spare = few > paying && search.can_spare(few * WORDS_A_BLOCK * size_of::<u64>());
+    if is_spare { few } else { paying.min(MOST_BLOCKS) }
 }
 
 /// Sets one to 64 bits, and returns a bit for each that was clear.

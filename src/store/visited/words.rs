@@ -184,7 +184,7 @@ mod tests {
     #[test]
     fn words_become_bits_while_they_lie_close_together() {
         for (seed, count) in [(0, 2), (1, 3), (2, 7)] {
-            let limits = Limits::default();
+            let limits = Limits { grain: Some(16), ..Limits::default() };
             let search = Search::new(&limits, 0);
             let (mut random, mut model) = (fastrand::Rng::with_seed(seed), HashSet::new());
             // Some lie on either side of zero, which itself comes before the change, after the split or last of all.
