@@ -3,9 +3,22 @@
 //! Any other type may hash less, so it is stored and compared whole. The optimiser settles each test.
 
 use std::any::TypeId;
+use std::mem::needs_drop;
 
 macro_rules! is_one_of {
     ($key:ty: $($known:ty),*) => { $(typeid::of::<$key>() == TypeId::of::<$known>())||* };
+}
+
+/// Whether a type is one of some others, in which `Item` stands for any plain value.
+macro_rules! is_for_plain_items {
+    ($key:ident: $($known:ty),*) => {{
+        #[inline(always)]
+        fn with<$key, Item: 'static>() -> bool {
+            is_one_of!($key: $($known),*)
+        }
+        is_for_plain_items!(@any $key: u8, i8, u16, i16, u32, i32, u64, i64, usize, isize, bool, char)
+    }};
+    (@any $key:ident: $($item:ty),*) => { $(with::<$key, $item>())||* };
 }
 
 /// Whether it is an integer, a pair of integers or an array of bytes, of four to eight bytes in all.
@@ -19,12 +32,12 @@ pub(super) fn is_word<K>() -> bool {
 /// Whether it is a string, or a list or grid of plain values.
 #[inline(always)]
 pub(crate) fn is_record<K>() -> bool {
-    macro_rules! holds_one_of {
-        ($($item:ty),*) => {
-            $(is_one_of!(K: Vec<$item>, Box<[$item]>, Vec<Vec<$item>>, Vec<($item, $item)>))||*
-        };
-    }
-    std::mem::needs_drop::<K>()
-        && (is_one_of!(K: String)
-            || holds_one_of!(u8, i8, u16, i16, u32, i32, u64, i64, usize, isize, bool, char))
+    is_flat::<K>() || (needs_drop::<K>() && is_for_plain_items!(K: Vec<Vec<Item>>))
+}
+
+/// Whether it is a [record](is_record) that owns a single block.
+#[inline(always)]
+pub(crate) fn is_flat<K>() -> bool {
+    needs_drop::<K>()
+        && (is_one_of!(K: String) || is_for_plain_items!(K: Vec<Item>, Box<[Item]>, Vec<(Item, Item)>))
 }

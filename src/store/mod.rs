@@ -25,7 +25,7 @@ use std::hash::Hash;
 pub(crate) use batches::{fetched, ones};
 pub(crate) use bins::{Bin, shard_of};
 pub(crate) use dense_index::DenseIndex;
-pub(crate) use faithful::is_record;
+pub(crate) use faithful::{is_flat, is_record};
 pub(crate) use frontier::{Layer, Piece, Run};
 #[cfg(feature = "cli")]
 pub(crate) use pages::return_freed_memory_promptly;

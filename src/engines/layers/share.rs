@@ -6,10 +6,11 @@ use std::mem::{needs_drop, replace};
 use super::progress::Tally;
 use super::{Identity, Rules};
 use crate::cpu::Beside;
+use crate::heap;
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Walk};
-use crate::store::{Bin, Layer, Link, Piece, Run, Segment, Visited, bins, prefetch_owned, reclaim_owned};
+use crate::store::{Bin, Layer, Link, Piece, Run, Segment, Visited, bins, is_flat, prefetch_owned, reclaim_owned};
 
 /// How early to fetch the memory that a state owns, which another core may hold.
 const PARENTS_AHEAD: usize = 8;
@@ -144,7 +145,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         identity.deal(
             puzzle,
             children[..*staged].iter().map(|child| &child.state),
-            || stale_keys.drop_one(),
+            || drop(stale_keys.take_one()),
             bins,
         );
     }
@@ -196,10 +197,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         }
         // Cloning leaves the children's own memory to the next children: a small pool that stays in this
         // core's cache.
-        piece.states.extend(kept.map(|child| {
-            spent.drop_one();
-            child.state.clone()
-        }));
+        piece.states.extend(kept.map(|child| spent.exchange_for(&child.state)));
         spent.0.truncate(*staged);
         Ok(())
     }
@@ -220,11 +218,25 @@ impl<S: Hash> Stale<S> {
     }
 
     #[inline(always)]
-    fn drop_one(&mut self) {
-        if needs_drop::<S>() {
-            self.0.pop();
-            self.0.get(self.0.len().wrapping_sub(CHILDREN_AHEAD)).into_iter().for_each(reclaim_owned);
+    fn take_one(&mut self) -> Option<S> {
+        if !needs_drop::<S>() {
+            return None;
         }
+        self.0.get(self.0.len().wrapping_sub(CHILDREN_AHEAD)).into_iter().for_each(reclaim_owned);
+        self.0.pop()
+    }
+
+    /// A clone of `fresh`, in the memory of a stale one. Only a block that fits exactly is written over, as the budget
+    /// knows nothing of spare capacity.
+    #[inline(always)]
+    fn exchange_for(&mut self, fresh: &S) -> S
+    where
+        S: Clone,
+    {
+        let fits = |stale: &S| is_flat::<S>() && heap::estimate(stale) == heap::estimate(fresh);
+        let Some(mut reused) = self.take_one().filter(fits) else { return fresh.clone() };
+        reused.clone_from(fresh);
+        reused
     }
 }
 

@@ -8,7 +8,7 @@ use crate::search::{Lease, Limit, Search};
 use crate::store::HASHER;
 use crate::store::batches::{AHEAD, ones};
 use crate::store::bucket::home;
-use crate::store::pages::{HUGE_PAGE, prefetch, reserve_long};
+use crate::store::pages::{HUGE_PAGE, prefetch, prefetch_run, reserve_long};
 use crate::store::word_code::{BLOCK, code_at, locate};
 
 /// A bitmap, and then the name of its block.
@@ -159,7 +159,10 @@ impl<'a> Bitmaps<'a> {
                 // Loads may wait until they know where earlier stores go, so all the bits are found before any is set.
                 self.find_bits(due, &mut found)?;
                 for some in found.positions[..due.len()].chunks(64) {
-                    let were_clear = set_bits(&mut self.bits, some);
+                    let were_clear = match some.as_array::<64>() {
+                        Some(all) => set_bits(&mut self.bits, all),
+                        None => set_bits(&mut self.bits, some),
+                    };
                     self.len += were_clear.count_ones() as usize;
                     is_new.push(were_clear);
                 }
@@ -175,28 +178,39 @@ impl<'a> Bitmaps<'a> {
         codes: &[u64],
         Found { blocks, slots, positions }: &mut Found,
     ) -> Result<(), Limit> {
-        let (codes, len) = (&codes[..codes.len().min(AHEAD)], self.directory.buckets.len());
+        // Another core may have written the codes, and then the processor does not look far enough ahead.
+        prefetch_run(codes.as_ptr().wrapping_add(2 * AHEAD), AHEAD);
+        let (directory, bits) = (&self.directory.buckets[..], self.bits.as_ptr());
+        let codes = &codes[..codes.len().min(AHEAD)];
         for (at, &code) in codes.iter().enumerate() {
             let (block, place) = locate(code);
-            (blocks[at], slots[at], positions[at]) = (block, home(block, len), place as usize);
+            (blocks[at], slots[at], positions[at]) = (block, home(block, directory.len() as u32 as usize), place as usize);
         }
-        if self.directory.bytes() > CACHED_BYTES {
-            slots[..codes.len()]
-                .iter()
-                .for_each(|&slot| prefetch(self.directory.buckets.as_ptr().wrapping_add(slot)));
+        if size_of_val(directory) > CACHED_BYTES {
+            slots[..codes.len()].iter().for_each(|&slot| prefetch(directory.as_ptr().wrapping_add(slot)));
         }
+        let mut missed = 0;
         for at in 0..codes.len() {
-            positions[at] += match self.directory.buckets.get(slots[at]) {
-                Some(&[name, start]) if name == blocks[at] => start as usize,
-                _ => self.start_of(blocks[at])?,
-            };
-            prefetch(self.bits.as_ptr().wrapping_add(positions[at] / 64));
+            match directory.get(slots[at]) {
+                Some(&[name, start]) if name == blocks[at] => {
+                    positions[at] += start as usize;
+                    prefetch(bits.wrapping_add(positions[at] / 64));
+                }
+                _ => {
+                    std::hint::cold_path();
+                    slots[missed % AHEAD] = at;
+                    missed += 1;
+                }
+            }
+        }
+        for &at in &slots[..missed] {
+            positions[at] += self.start_of(blocks[at])?;
         }
         Ok(())
     }
 
     /// Adds the block if it is new.
-    #[cold]
+    #[inline(always)]
     fn start_of(&mut self, block: u64) -> Result<usize, Limit> {
         let end = 64 * self.bits.len();
         self.directory.position_of(block).map_or_else(|| self.add_block(block).map(|()| end), Ok)
@@ -248,10 +262,14 @@ fn most_blocks(codes: usize, search: &Search) -> usize {
 /// Sets one to 64 bits, and returns a bit for each that was clear.
 #[inline(always)]
 fn set_bits(bits: &mut [u64], positions: &[usize]) -> u64 {
-    let were_set = positions.iter().fold(0, |were_set, &at| {
+    let mut were_set = 0;
+    let mut set = |at: usize| {
         let before = bits[at / 64];
         bits[at / 64] = before | 1 << (at % 64);
-        2 * were_set + (before >> (at % 64) & 1)
-    });
+        were_set = 2 * were_set + (before >> (at % 64) & 1);
+    };
+    let (fours, rest) = positions.as_chunks::<4>();
+    fours.iter().for_each(|&four| four.into_iter().for_each(&mut set));
+    rest.iter().copied().for_each(set);
     (!were_set).reverse_bits() >> (64 - positions.len())
 }
