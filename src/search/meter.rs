@@ -64,10 +64,15 @@ impl Meter<'_> {
     /// outgrow the budget, so each child is counted here, and `make_room` is asked.
     #[inline(always)]
     pub(crate) fn allows_child<State>(&mut self, make_room: impl FnOnce() -> Result<(), Limit>) -> bool {
-        if needs_drop::<State>() && self.refusal.is_none() {
-            self.refusal = self.count(1).and_then(|()| make_room()).err();
+        if !needs_drop::<State>() {
+            return true;
         }
         !self.has_refused::<State>()
+            && self
+                .count(1)
+                .and_then(|()| make_room())
+                .inspect_err(|&limit| self.refusal = Some(limit))
+                .is_ok()
     }
 
     #[inline(always)]

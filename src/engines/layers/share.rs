@@ -10,7 +10,9 @@ use crate::heap;
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Walk};
-use crate::store::{Bin, Layer, Link, Piece, Run, Segment, Visited, bins, is_flat, prefetch_owned, reclaim_owned};
+use crate::store::{
+    Bin, Layer, Link, Piece, Run, Segment, Visited, bins, is_flat, prefetch_owned, reclaim_owned,
+};
 
 /// How early to fetch the memory that a state owns, which another core may hold.
 const PARENTS_AHEAD: usize = 8;
@@ -81,7 +83,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             + self.lasts.capacity() * size_of::<P::Move>()
             + left_over.sum::<usize>();
         // The bins are paid for before they are filled, and again if they took more.
-        self.lease.cover(lists + self.children.capacity() * dealt + self.owned_bytes())?;
+        self.lease.cover(lists + self.children.capacity() * dealt + with_keys::<K>(self.heap_bytes))?;
         puzzle.beside(|| self.address(puzzle, &rules.identity));
         self.lease.cover(lists + bins::bytes_of(&self.bins) + self.heap_bytes)
     }
@@ -98,7 +100,6 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             self.children.clear();
         }
         self.lasts.clear();
-        self.heap_bytes = 0;
         let (mut expanded, mut offered, shards) = (0, 0, self.bins.len());
         let mut stage = Stage {
             share: self,
@@ -106,6 +107,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             meter,
             allowance: rules.most - depth - 1,
             made: 0,
+            heap_bytes: 0,
             reclaims: shards > 1 && I::lending().is_some(),
             origin: 0,
             least_cut: DEAD,
@@ -126,7 +128,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         }
         let least_cut = stage.least_cut.saturating_add(depth + 1);
         let (load, len) = (stage.load(), stage.len());
-        self.staged = len;
+        (self.heap_bytes, self.staged) = (stage.heap_bytes, len);
         // Stretches shorten fourfold at the end of a layer, and then grow again.
         self.children.truncate(8 * len);
         Ok(Tally { expanded, offered, load: offered.max(load as u64), least_cut, ..Tally::EMPTY })
@@ -148,12 +150,6 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             || drop(stale_keys.take_one()),
             bins,
         );
-    }
-
-    /// A child's key is taken to own as much as the child.
-    #[inline]
-    fn owned_bytes(&self) -> usize {
-        self.heap_bytes * (1 + usize::from(needs_drop::<K>()))
     }
 
     /// Lists the children that the shards found to be new, and returns how many there are.
@@ -203,6 +199,12 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     }
 }
 
+/// What some children own, with their keys. Those are taken to own as much again.
+#[inline(always)]
+fn with_keys<K>(heap_bytes: usize) -> usize {
+    heap_bytes * (1 + usize::from(needs_drop::<K>()))
+}
+
 /// States or keys that wait to be dropped, one for each that is made. An allocator is quickest at
 /// handing back the block that this thread has just freed.
 pub(super) struct Stale<S>(Vec<S>);
@@ -250,6 +252,7 @@ struct Stage<'s, 'a, 'w, 'm, P: Puzzle, B, R, K> {
     /// Where states own memory, so many of the share's children are new. Each replaces one of the stretch before,
     /// which is dropped just then, as in [`Stale`].
     made: usize,
+    heap_bytes: usize,
     /// Whether other cores have read those.
     reclaims: bool,
     /// That of the next child.
@@ -268,7 +271,7 @@ impl<P: Puzzle, B, R, K> Stage<'_, '_, '_, '_, P, B, R, K> {
         const SMALL_CHILD: usize = 32;
         let (len, each) = (self.len(), size_of::<P::State>());
         match needs_drop::<P::State>() || each > SMALL_CHILD {
-            true => len.max((len * each + self.share.heap_bytes) / SMALL_CHILD),
+            true => len.max((len * each + self.heap_bytes) / SMALL_CHILD),
             false => len,
         }
     }
@@ -285,8 +288,9 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, K: Hash> Successors<P>
 {
     #[inline(always)]
     fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
-        let Stage { share, walk, meter, allowance, made, reclaims, origin, least_cut } = self.stage;
-        if !meter.allows_child::<P::State>(|| share.lease.cover(share.owned_bytes())) {
+        let Stage { share, walk, meter, allowance, made, heap_bytes, reclaims, origin, least_cut } =
+            self.stage;
+        if !meter.allows_child::<P::State>(|| share.lease.cover(with_keys::<K>(*heap_bytes))) {
             return;
         }
         let origin = replace(origin, *origin + 1);
@@ -294,7 +298,7 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, K: Hash> Successors<P>
             Ok(state) => state,
             Err(estimate) => return *least_cut = estimate.min(*least_cut),
         };
-        share.heap_bytes += walk.puzzle.heap_bytes(&state);
+        *heap_bytes += walk.puzzle.heap_bytes(&state);
         let child = Child { state, origin };
         if needs_drop::<P::State>() {
             if *reclaims {

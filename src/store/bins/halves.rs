@@ -20,8 +20,13 @@ pub(super) fn move_from(least: u64, low: &mut Vec<u64>, high: &mut Vec<u64>, tak
         if high.len() < moved + WINDOW {
             high.resize(moved + WINDOW + (len - first).min(CLEARED), 0);
         }
-        let codes = *low[first..].first_chunk().expect("it is padded");
-        *taken = sift(simd, least, &codes, &mut low[first - moved..][..WINDOW], &mut high[moved..][..WINDOW]);
+        let ((before, codes), high) = (low.split_at_mut(first), &mut high[moved..][..WINDOW]);
+        let codes = codes.first_chunk().expect("it is padded");
+        *taken = match before[first - moved..].get_mut(..WINDOW) {
+            Some(low) => sift(simd, least, codes, low, high),
+            // Until enough have moved, those that stay would overwrite the codes.
+            None => sift(simd, least, &{ *codes }, &mut low[first - moved..][..WINDOW], high),
+        };
         moved += taken.count_ones() as usize;
     });
     low.truncate(len - moved);

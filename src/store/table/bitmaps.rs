@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use super::{Line, Slots, Table, words_in};
 use crate::cpu::fastest;
 use crate::search::{Lease, Limit, Search};
-use crate::store::HASHER;
 use crate::store::batches::{AHEAD, ones};
 use crate::store::bucket::home;
 use crate::store::pages::{HUGE_PAGE, prefetch, prefetch_run, reserve_long};
 use crate::store::word_code::{BLOCK, code_at, locate};
+use crate::store::{HASHER, shard_of};
 
 /// A bitmap, and then the name of its block.
 const WORDS_A_BLOCK: usize = BLOCK as usize / 64 + 1;
@@ -73,7 +73,7 @@ pub(crate) struct Bitmaps<'a> {
 }
 
 impl<'a> Bitmaps<'a> {
-    pub fn new(expected: usize, search: &'a Search) -> Result<Self, Limit> {
+    fn new(expected: usize, search: &'a Search) -> Result<Self, Limit> {
         let (directory, lease) = (Table::new(), search.lease());
         let mut bitmaps = Self { directory, bits: Vec::new(), len: 0, expected, lease };
         bitmaps.add_block(0)?;
@@ -184,7 +184,8 @@ impl<'a> Bitmaps<'a> {
         let codes = &codes[..codes.len().min(AHEAD)];
         for (at, &code) in codes.iter().enumerate() {
             let (block, place) = locate(code);
-            (blocks[at], slots[at], positions[at]) = (block, home(block, directory.len() as u32 as usize), place as usize);
+            (blocks[at], slots[at], positions[at]) =
+                (block, home(block, directory.len() as u32 as usize), place as usize);
         }
         if size_of_val(directory) > CACHED_BYTES {
             slots[..codes.len()].iter().for_each(|&slot| prefetch(directory.as_ptr().wrapping_add(slot)));
@@ -230,23 +231,47 @@ impl<'a> Bitmaps<'a> {
         Ok(())
     }
 
-    /// Hands over the codes of each block, and gives their memory back on the way. They come in no order of their
+    /// Shares the blocks among `count` shards.
+    pub fn split(mut self, count: usize) -> Result<Vec<Self>, Limit> {
+        let empty = (0..count).map(|_| Self::new(self.len / count, self.search()));
+        let mut shards = empty.collect::<Result<Vec<_>, _>>()?;
+        self.drain(|block, bitmap| {
+            let shard = &mut shards[shard_of(block, count)];
+            let start = shard.start_of(block)? / 64;
+            for (own, word) in shard.bits[start..].iter_mut().zip(bitmap) {
+                shard.len += (word & !*own).count_ones() as usize;
+                *own |= word;
+            }
+            Ok(())
+        })?;
+        Ok(shards)
+    }
+
+    /// Hands over the codes of each block, which leaves it fit only to be dropped. They come in no order of their
     /// hashes, so a table may grow as it takes them.
-    pub fn drain(self, mut take: impl FnMut(&[u64]) -> Result<(), Limit>) -> Result<(), Limit> {
-        let (Self { directory, mut bits, mut lease, .. }, mut codes) = (self, Vec::new());
-        drop(directory);
-        while let Some([bitmap @ .., block]) = bits.last_chunk::<WORDS_A_BLOCK>() {
+    pub fn drain_codes(&mut self, mut take: impl FnMut(&[u64]) -> Result<(), Limit>) -> Result<(), Limit> {
+        let mut codes = Vec::new();
+        self.drain(|block, bitmap| {
             codes.clear();
             for (first, &word) in (0..).step_by(64).zip(bitmap) {
-                codes.extend(ones(word).map(|at| code_at(*block, first + at as u64)));
+                codes.extend(ones(word).map(|at| code_at(block, first + at as u64)));
             }
+            take(&codes)
+        })
+    }
+
+    /// Hands over the name and the bitmap of each block, and gives their memory back on the way.
+    fn drain(&mut self, mut take: impl FnMut(u64, &[u64]) -> Result<(), Limit>) -> Result<(), Limit> {
+        let Self { directory, bits, lease, .. } = self;
+        *directory = Table::new();
+        while let Some([bitmap @ .., block]) = bits.last_chunk::<WORDS_A_BLOCK>() {
+            lease.set(bits.capacity() * size_of::<u64>())?;
+            lease.search().check()?;
+            take(*block, bitmap)?;
             bits.truncate(bits.len() - WORDS_A_BLOCK);
             if bits.capacity() - bits.len() > bits.len() / 8 + HUGE_PAGE / 64 {
                 bits.shrink_to_fit();
             }
-            lease.set(bits.capacity() * size_of::<u64>())?;
-            lease.search().check()?;
-            take(&codes)?;
         }
         Ok(())
     }

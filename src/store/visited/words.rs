@@ -2,7 +2,6 @@
 
 use std::hash::Hash;
 use std::marker::PhantomData;
-use std::{mem, slice};
 
 use super::planned::Planned;
 use super::{Forecast, Visited};
@@ -34,49 +33,49 @@ impl<'a, K> WordSet<'a, K> {
     }
 }
 
+impl Planned<'_, Line> {
+    fn add_all(&mut self, codes: &[u64], is_new: &mut Vec<u64>) -> Result<(), Limit> {
+        self.admit(codes.len(), is_new, |set, some, is_new| {
+            set.table.insert_all(&codes[some], is_new);
+            Ok(())
+        })
+    }
+}
+
 impl Codes<'_> {
     fn add_all(&mut self, codes: &[u64], is_new: &mut Vec<u64>) -> Result<(), Limit> {
-        match self {
-            Self::Sparse(set) => set.admit(codes.len(), is_new, |set, some, is_new| {
-                set.table.insert_all(&codes[some], is_new);
-                Ok(())
-            }),
-            Self::Dense(bitmaps) => {
-                let left = bitmaps.insert_while_dense(codes, is_new)?;
-                if !left.is_empty() {
-                    let mut table = Planned::new(bitmaps.search());
-                    table.expect(Forecast::Rising(bitmaps.len()))?;
-                    mem::replace(self, Self::Sparse(table)).share_among(slice::from_mut(self))?;
-                    let mut rest = Vec::new();
-                    self.add_all(left, &mut rest)?;
-                    is_new.extend(rest);
-                }
-                Ok(())
-            }
+        let bitmaps = match self {
+            Self::Sparse(set) => return set.add_all(codes, is_new),
+            Self::Dense(bitmaps) => bitmaps,
+        };
+        let left = bitmaps.insert_while_dense(codes, is_new)?;
+        if !left.is_empty() {
+            let (mut set, mut verdicts) = (Planned::new(bitmaps.search()), Vec::new());
+            set.expect(Forecast::Rising(bitmaps.len()))?;
+            bitmaps.drain_codes(|codes| set.add_all(codes, &mut verdicts))?;
+            set.add_all(left, &mut verdicts)?;
+            is_new.extend(verdicts);
+            *self = Self::Sparse(set);
         }
+        Ok(())
     }
 
-    fn share_among(self, shards: &mut [Self]) -> Result<(), Limit> {
-        let mut bins: Vec<Bin<()>> = shards.iter().map(|_| Bin::default()).collect();
-        match self {
-            Self::Sparse(set) => {
-                set.table.drain(set.lease.search(), |lines| Self::deal_to(shards, words_in(lines), &mut bins))
-            }
-            Self::Dense(bitmaps) => {
-                bitmaps.drain(|codes| Self::deal_to(shards, codes.iter().copied(), &mut bins))
-            }
-        }
-    }
-
-    fn deal_to(
-        shards: &mut [Self],
-        codes: impl Iterator<Item = u64>,
-        bins: &mut [Bin<()>],
-    ) -> Result<(), Limit> {
-        bins[0].codes.clear();
-        bins[0].codes.extend(codes);
-        deal_codes(bins);
-        shards.iter_mut().zip(bins).try_for_each(|(shard, bin)| shard.add_all(&bin.codes, &mut bin.is_new))
+    fn split(self, count: usize) -> Result<Vec<Self>, Limit> {
+        let set = match self {
+            Self::Sparse(set) => set,
+            Self::Dense(bitmaps) => return Ok(bitmaps.split(count)?.into_iter().map(Self::Dense).collect()),
+        };
+        let mut bins: Vec<Bin<()>> = (0..count).map(|_| Bin::default()).collect();
+        let shards = set.split(count, |lines, shards| {
+            bins[0].codes.clear();
+            bins[0].codes.extend(words_in(lines));
+            deal_codes(&mut bins);
+            shards
+                .iter_mut()
+                .zip(&mut bins)
+                .try_for_each(|(shard, bin)| shard.add_all(&bin.codes, &mut bin.is_new))
+        })?;
+        Ok(shards.into_iter().map(Self::Sparse).collect())
     }
 }
 
@@ -136,14 +135,8 @@ impl<K: Hash + Send + Sync> Visited for WordSet<'_, K> {
 
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {
         let Self { codes, next_review, has_zero, keys } = self;
-        let empty_shard = |_| match &codes {
-            Codes::Sparse(set) => set.empty_shard(count).map(Codes::Sparse),
-            Codes::Dense(bitmaps) => Bitmaps::new(bitmaps.len() / count, bitmaps.search()).map(Codes::Dense),
-        };
-        let mut shards = (0..count).map(empty_shard).collect::<Result<Vec<_>, _>>()?;
-        codes.share_among(&mut shards)?;
         let shard = |codes| Self { codes, next_review: next_review / count, has_zero, keys };
-        Ok(shards.into_iter().map(shard).collect())
+        Ok(codes.split(count)?.into_iter().map(shard).collect())
     }
 }
 
