@@ -52,7 +52,7 @@ impl<const ROOM: usize> Puzzle for Pancake<ROOM> {
     type Move = u8;
     type Key = [u8; ROOM];
 
-    #[inline]
+    #[inline(always)]
     fn moves(&self, _: &[u8; ROOM], out: &mut impl Moves<u8>) {
         out.extend((1..self.len).map(|below_top| below_top + 1));
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::batches::in_eights;
 use super::pages::{HUGE_PAGE, Pages};
 use crate::cpu::fastest;
 use crate::search::{Lease, Limit, Search};
@@ -94,13 +95,14 @@ impl<'a> TwoBits<'a> {
     /// that have this mark, and counts those.
     pub fn list(&self, words: &mut Range<usize>, mark: Mark, out: &mut [u64]) -> usize {
         fastest!({
-            let (mut len, mut left) = (0, words.clone());
+            let (mut len, mut word, all, mark) = (0, words.start, &self.words[..words.end], mark);
             while let Some(room) = out[len..].first_chunk_mut()
-                && let Some(word) = left.next()
+                && let Some(marks) = all.get(word)
             {
-                len += self.select(word, mark).list(room);
+                len += Selection { word, bits: mark.holders(marks.load(Relaxed)) }.list(room);
+                word += 1;
             }
-            *words = left;
+            words.start = word;
             len
         })
     }
@@ -166,11 +168,12 @@ impl<'a> Plane<'a> {
         self.words.fill(0);
     }
 
-    /// A function that sets an index's bit.
     #[inline(always)]
-    pub fn setter(&mut self) -> impl FnMut(u64) {
+    pub fn set_all(&mut self, indices: &[u64]) {
         let words = &mut self.words[..];
-        |index| words[(index / TwoBits::PER_WORD) as usize] |= 1 << (index % TwoBits::PER_WORD)
+        in_eights(indices, |index| {
+            words[(index / TwoBits::PER_WORD) as usize] |= 1 << (index % TwoBits::PER_WORD)
+        });
     }
 }
 

@@ -226,6 +226,21 @@ fn a_dense_census_counts_its_moves_whichever_way_it_makes_a_layer() {
 }
 
 #[test]
+fn a_dense_census_takes_states_with_a_few_moves_and_with_thousands() {
+    const LEN: usize = 30_011;
+    let moves_of = |state: usize| if state % 1_000 == 999 { state / 10 } else { 2 };
+    let graph = Graph::new(LEN, |state| (1..=moves_of(state)).map(move |n| ((2 * state + n * n) % LEN, 1)));
+    let reached =
+        from_starts(&graph, |_| 1).into_iter().enumerate().filter(|(_, distance)| distance.is_some());
+    let moves: usize = reached.map(|(state, _)| moves_of(state)).sum();
+    let puzzle = Hinted::new(&graph, RANKED);
+    for pace in PACES {
+        let report = Layers::new(&puzzle, false).check(&pace.solver(&puzzle));
+        assert_eq!(report.stats.generated, 1 + moves as u64, "{pace:?}");
+    }
+}
+
+#[test]
 fn a_dense_census_needs_no_more_than_its_two_bits() {
     let graph = Graph::circulant(60_001, &[(1, 1), (40, 1), (1_600, 1)]);
     let puzzle = Hinted::new(&graph, RANKED);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Line, Slots, Table, words_in};
 use crate::cpu::fastest;
 use crate::search::{Lease, Limit, Search};
-use crate::store::batches::{AHEAD, ones};
+use crate::store::batches::{AHEAD, in_eights, ones};
 use crate::store::bucket::home;
 use crate::store::pages::{HUGE_PAGE, prefetch, prefetch_run, reserve_long};
 use crate::store::word_code::{BLOCK, code_at, locate};
@@ -159,10 +159,7 @@ impl<'a> Bitmaps<'a> {
                 // Loads may wait until they know where earlier stores go, so all the bits are found before any is set.
                 self.find_bits(due, &mut found)?;
                 for some in found.positions[..due.len()].chunks(64) {
-                    let were_clear = match some.as_array::<64>() {
-                        Some(all) => set_bits(&mut self.bits, all),
-                        None => set_bits(&mut self.bits, some),
-                    };
+                    let were_clear = set_bits(&mut self.bits, some);
                     self.len += were_clear.count_ones() as usize;
                     is_new.push(were_clear);
                 }
@@ -288,13 +285,10 @@ fn most_blocks(codes: usize, search: &Search) -> usize {
 #[inline(always)]
 fn set_bits(bits: &mut [u64], positions: &[usize]) -> u64 {
     let mut were_set = 0;
-    let mut set = |at: usize| {
+    in_eights(positions, |at| {
         let before = bits[at / 64];
         bits[at / 64] = before | 1 << (at % 64);
         were_set = 2 * were_set + (before >> (at % 64) & 1);
-    };
-    let (fours, rest) = positions.as_chunks::<4>();
-    fours.iter().for_each(|&four| four.into_iter().for_each(&mut set));
-    rest.iter().copied().for_each(set);
+    });
     (!were_set).reverse_bits() >> (64 - positions.len())
 }

@@ -39,6 +39,16 @@ struct Chunk {
     range: Range<usize>,
     claimed: u64,
     listed: Vec<u64>,
+    most_listed: u64,
+}
+
+impl Chunk {
+    /// One of so many chunks, in a space of `size` indices.
+    fn new(range: Range<usize>, chunks: usize, size: u64) -> Self {
+        // Early chunks claim more than their share.
+        let most_listed = size / LISTED_SHARE / chunks.min(CHUNKS_PER_THREAD) as u64 + 64;
+        Self { range, claimed: 0, listed: Vec::new(), most_listed }
+    }
 }
 
 impl<'a, P: Puzzle, R: Rank<P>> Sweep<'a, P, R> {
@@ -62,7 +72,7 @@ impl<'a, P: Puzzle, R: Rank<P>> Sweep<'a, P, R> {
             listed: None,
             planes: Vec::new(),
         };
-        let mut chunk = Chunk { range: 0..0, claimed: 0, listed: Vec::new() };
+        let mut chunk = Chunk::new(0..0, 1, rank.size());
         let mut flood = Vec::new();
         starts.iter().for_each(|start| sweep.claim(rank.rank(start), Mark::Even, &mut chunk, &mut flood));
         sweep.begin_layer(vec![chunk]);
@@ -92,9 +102,11 @@ impl<'a, P: Puzzle, R: Rank<P>> Sweep<'a, P, R> {
         let positions = self.listed.as_ref().map_or(self.marks.words(), Vec::len);
         let threads = if self.len >= self.search.grain() as u64 / 4 { self.search.threads() } else { 1 };
         let step = if threads > 1 { positions.div_ceil(threads * CHUNKS_PER_THREAD) } else { positions };
-        let chunk =
-            |from: usize| Chunk { range: from..positions.min(from + step), claimed: 0, listed: Vec::new() };
-        let mut chunks: Vec<_> = (0..positions).step_by(step.max(1)).map(chunk).collect();
+        let firsts = (0..positions).step_by(step.max(1));
+        let count = firsts.len();
+        let mut chunks: Vec<_> = firsts
+            .map(|from| Chunk::new(from..positions.min(from + step), count, self.rank.size()))
+            .collect();
         if pulls {
             self.pull(&mut chunks)?;
         } else if self.is_worth_spraying(threads) {

@@ -1,6 +1,6 @@
 //! Each state of the layer claims its unseen children, in the marks that all threads share.
 
-use super::{CHUNKS_PER_THREAD, Chunk, LISTED_SHARE, Sweep};
+use super::{Chunk, Sweep};
 use crate::hints::Rank;
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::Limit;
@@ -44,7 +44,7 @@ impl<P: Puzzle, R: Rank<P>> Sweep<'_, P, R> {
         loop {
             if self.marks.is(index, Mark::Unseen) && self.marks.mark(index, mark) {
                 chunk.claimed += 1;
-                if chunk.claimed <= self.rank.size() / LISTED_SHARE / CHUNKS_PER_THREAD as u64 + 64 {
+                if chunk.claimed <= chunk.most_listed {
                     chunk.listed.push(index);
                 }
                 if self.has_free_moves {

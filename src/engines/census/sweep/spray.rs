@@ -47,24 +47,50 @@ impl<P: Puzzle, R: Rank<P>> Sweep<'_, P, R> {
         Ok(())
     }
 
+    /// Loads may wait until they know where earlier stores go, so many children are ranked before a bit is set.
     #[inline(never)]
     fn spray_from(&self, parents: &[u64], plane: &mut Plane, meter: &mut Meter) -> Result<(), Limit> {
+        const ROOM: usize = 1024;
         fastest!({
-            let (puzzle, rank, mut set) = (self.puzzle, self.rank, plane.setter());
             // In a loop of their own, the slow steps of several unrankings overlap.
             let mut states = Vec::with_capacity(parents.len());
             for &index in parents {
                 states.push(self.state(index));
             }
-            for parent in states {
-                let mut offered = 0;
-                puzzle.successors(&parent, &mut |_, child| {
-                    offered += 1;
-                    set(rank.rank(&child));
+            let (puzzle, rank) = (self.puzzle, self.rank);
+            let (mut ranks, mut len, mut first_waiting) = ([0; ROOM], 0, 0);
+            for (at, parent) in states.iter().enumerate() {
+                let before = len;
+                // With no test for room, this can become vector code.
+                puzzle.successors(parent, &mut |_, child| {
+                    ranks[len % ROOM] = rank.rank(&child);
+                    len += 1;
                 });
-                meter.count(offered)?;
+                if len > ROOM {
+                    meter.discount(before as u64);
+                    return self.spray_singly(&states[first_waiting..], plane, meter);
+                }
+                meter.count((len - before) as u64)?;
+                if len > ROOM / 4 {
+                    plane.set_all(&ranks[..len]);
+                    (len, first_waiting) = (0, at + 1);
+                }
             }
+            plane.set_all(&ranks[..len]);
             Ok(())
+        })
+    }
+
+    /// For parents with any number of children.
+    #[cold]
+    fn spray_singly(&self, parents: &[P::State], plane: &mut Plane, meter: &mut Meter) -> Result<(), Limit> {
+        parents.iter().try_for_each(|parent| {
+            let mut offered = 0;
+            self.puzzle.successors(parent, &mut |_, child| {
+                offered += 1;
+                plane.set_all(&[self.rank.rank(&child)]);
+            });
+            meter.count(offered)
         })
     }
 }
