@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Line, Slots, Table, words_in};
 use crate::cpu::fastest;
 use crate::search::{Lease, Limit, Search};
-use crate::store::batches::{AHEAD, in_eights, ones};
+use crate::store::batches::{AHEAD, ones};
 use crate::store::bucket::home;
 use crate::store::pages::{HUGE_PAGE, prefetch, prefetch_run, reserve_long};
 use crate::store::word_code::{BLOCK, code_at, locate};
@@ -159,7 +159,10 @@ impl<'a> Bitmaps<'a> {
                 // Loads may wait until they know where earlier stores go, so all the bits are found before any is set.
                 self.find_bits(due, &mut found)?;
                 for some in found.positions[..due.len()].chunks(64) {
-                    let were_clear = set_bits(&mut self.bits, some);
+                    let were_clear = match some.as_array::<64>() {
+                        Some(all) => set_bits(&mut self.bits, all),
+                        None => set_bits(&mut self.bits, some),
+                    };
                     self.len += were_clear.count_ones() as usize;
                     is_new.push(were_clear);
                 }
@@ -168,7 +171,7 @@ impl<'a> Bitmaps<'a> {
         })
     }
 
-    /// Notes and prefetches each code's bit.
+    /// Notes the position of each code's bit.
     #[inline(always)]
     fn find_bits(
         &mut self,
@@ -177,7 +180,7 @@ impl<'a> Bitmaps<'a> {
     ) -> Result<(), Limit> {
         // Another core may have written the codes, and then the processor does not look far enough ahead.
         prefetch_run(codes.as_ptr().wrapping_add(2 * AHEAD), AHEAD);
-        let (directory, bits) = (&self.directory.buckets[..], self.bits.as_ptr());
+        let directory = &self.directory.buckets[..];
         let codes = &codes[..codes.len().min(AHEAD)];
         for (at, &code) in codes.iter().enumerate() {
             let (block, place) = locate(code);
@@ -190,10 +193,7 @@ impl<'a> Bitmaps<'a> {
         let mut missed = 0;
         for at in 0..codes.len() {
             match directory.get(slots[at]) {
-                Some(&[name, start]) if name == blocks[at] => {
-                    positions[at] += start as usize;
-                    prefetch(bits.wrapping_add(positions[at] / 64));
-                }
+                Some(&[name, start]) if name == blocks[at] => positions[at] += start as usize,
                 _ => {
                     std::hint::cold_path();
                     slots[missed % AHEAD] = at;
@@ -281,14 +281,15 @@ fn most_blocks(codes: usize, search: &Search) -> usize {
     if is_spare { few } else { paying.min(MOST_BLOCKS) }
 }
 
-/// Sets one to 64 bits, and returns a bit for each that was clear.
+/// Sets up to 64 bits, and returns a bit for each that was clear. Most are not, and writing their words would hold up
+/// the next loads.
 #[inline(always)]
 fn set_bits(bits: &mut [u64], positions: &[usize]) -> u64 {
-    let mut were_set = 0;
-    in_eights(positions, |at| {
-        let before = bits[at / 64];
-        bits[at / 64] = before | 1 << (at % 64);
-        were_set = 2 * were_set + (before >> (at % 64) & 1);
-    });
-    (!were_set).reverse_bits() >> (64 - positions.len())
+    let is_clear = |bits: &[u64], at: usize| !bits[at / 64] >> (at % 64) & 1;
+    let doubtful = positions.iter().rfold(0, |doubtful, &at| 2 * doubtful + is_clear(bits, at));
+    ones(doubtful).fold(0, |were_clear, turn| {
+        let (at, was_clear) = (positions[turn], is_clear(bits, positions[turn]));
+        bits[at / 64] |= 1 << (at % 64);
+        were_clear | was_clear << turn
+    })
 }
