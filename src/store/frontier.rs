@@ -102,6 +102,19 @@ impl<S, M> Layer<S, M> {
         self.runs(0..self.len()).flat_map(|run| run.states)
     }
 
+    /// Who made the first node, and how many in a row from there on, counted until they are `enough`.
+    pub fn first_maker(&self, enough: usize) -> (usize, usize) {
+        let maker = self.closed.front().map_or(self.open.maker, |piece| piece.maker);
+        let mut made = 0;
+        for piece in self.closed.iter().map(Arc::as_ref).chain([&self.open]) {
+            if piece.maker != maker || made >= self.passed + enough {
+                break;
+            }
+            made += piece.states.len();
+        }
+        (maker, made - self.passed)
+    }
+
     /// Ends the open piece and goes on with `next`.
     pub fn push(&mut self, next: Piece<S, M>) {
         let done = std::mem::replace(&mut self.open, next);

@@ -12,7 +12,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use super::ledger::{Harvest, Ledger, Stretch};
+use super::ledger::{Claimant, Harvest, Ledger, Stretch};
 use super::progress::Tally;
 use super::{Halt, Hand, Identity, Layers, Rules, Spot};
 use crate::hints::{Bound, Pruning};
@@ -201,7 +201,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
                     self.stage(share, rest, worker, &mut meter)?;
                 }
             } else if let Some(share) = worker.claims.iter().position(Option::is_none)
-                && let Some(stretch) = self.claim(worker.recent)
+                && let Some(stretch) = self.claim(worker)
             {
                 worker.hand.hold(share + 1, self.post.len(), self.search);
                 self.stage(share, stretch, worker, &mut meter)?;
@@ -212,9 +212,12 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         Ok(())
     }
 
-    fn claim(&self, recent: Tally) -> Option<Stretch<P>> {
-        let usual = (self.load * recent.expanded / recent.load.max(recent.expanded)).max(1);
-        self.ledger().claim(usual as usize, self.post.len())
+    fn claim(&self, Worker { number, claims, recent, .. }: &Worker<'_, 'a, P, I>) -> Option<Stretch<P>> {
+        let usual = (self.load * recent.expanded / recent.load.max(recent.expanded)).max(1) as usize;
+        let held = claims.iter().flatten().map(|claim| claim.start);
+        let free_after = if held.clone().count() + 1 < SHARES_EACH { None } else { held.min() };
+        let claimant = Claimant { number: *number, usual, free_after: free_after.unwrap_or(0) };
+        self.ledger().claim(&claimant, self.post.len())
     }
 
     fn stage(

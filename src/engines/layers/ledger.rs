@@ -1,6 +1,9 @@
 //! What the workers of a crew take a lock for, twice a stretch: the layer that they claim from, and the
 //! one that they add to in order.
 
+use std::collections::VecDeque;
+use std::mem::needs_drop;
+
 use super::progress::Tally;
 use super::{Found, Halt};
 use crate::puzzle::Puzzle;
@@ -22,9 +25,22 @@ pub(super) struct Harvest<P: Puzzle> {
     pub spotted: Option<usize>,
 }
 
+/// A worker that asks for a stretch.
+pub(super) struct Claimant {
+    pub number: usize,
+    /// The nodes that it would like.
+    pub usual: usize,
+    /// It will be able to claim again once the layer is done up to here. No stretch is done before those ahead of
+    /// it, so it must not pass over any that lies earlier.
+    pub free_after: usize,
+}
+
 pub(super) struct Ledger<'l, 'a, P: Puzzle> {
-    unclaimed: &'l mut Layer<P::State, P::Move>,
-    claimed: usize,
+    uncut: &'l mut Layer<P::State, P::Move>,
+    /// The position of its first node.
+    cut: usize,
+    /// Stretches that wait for the workers that made their states.
+    set_aside: VecDeque<(Stretch<P>, usize)>,
     /// Harvests that are ahead of their turn.
     early: Vec<Harvest<P>>,
     found: &'l mut Found<'a, P>,
@@ -34,16 +50,45 @@ pub(super) struct Ledger<'l, 'a, P: Puzzle> {
 
 impl<'l, 'a, P: Puzzle> Ledger<'l, 'a, P> {
     pub fn new(layer: &'l mut Layer<P::State, P::Move>, found: &'l mut Found<'a, P>) -> Self {
-        Self { unclaimed: layer, claimed: 0, early: Vec::new(), found, outcome: Ok(Tally::EMPTY) }
+        Self {
+            uncut: layer,
+            cut: 0,
+            set_aside: VecDeque::new(),
+            early: Vec::new(),
+            found,
+            outcome: Ok(Tally::EMPTY),
+        }
     }
 
-    /// The next `usual` nodes, or fewer, so that all `workers` have a part and end together.
-    pub fn claim(&mut self, usual: usize, workers: usize) -> Option<Stretch<P>> {
-        let (start, left) = (self.claimed, self.unclaimed.len());
+    /// The first stretch or, where states own memory, a near one whose states are in the claimant's own cache.
+    pub fn claim(&mut self, claimant: &Claimant, workers: usize) -> Option<Stretch<P>> {
+        if !needs_drop::<P::State>() {
+            return self.cut_next(claimant.usual, workers).map(|(stretch, _)| stretch);
+        }
+        let is_own = |&(_, maker): &(_, usize)| maker == claimant.number;
+        while self.set_aside.len() < 2 * workers
+            && !self.set_aside.iter().any(is_own)
+            && let Some(next) = self.cut_next(claimant.usual, workers)
+        {
+            self.set_aside.push_back(next);
+        }
+        let may_pass_over = self.set_aside.front()?.0.start >= claimant.free_after;
+        let own = self.set_aside.iter().position(is_own).filter(|_| may_pass_over);
+        self.set_aside.remove(own.unwrap_or(0)).map(|(stretch, _)| stretch)
+    }
+
+    /// About `usual` nodes, or fewer, so that all `workers` have a part and end together; and who made the first.
+    fn cut_next(&mut self, usual: usize, workers: usize) -> Option<(Stretch<P>, usize)> {
+        let (start, left) = (self.cut, self.uncut.len());
         let least = usual.min((start + left) / workers).div_ceil(4).max(1);
-        let len = left.div_ceil(2 * workers).clamp(least, usual).min(left);
-        self.claimed += len;
-        (len > 0).then(|| Stretch { start, parents: self.unclaimed.split_front(len) })
+        let mut len = left.div_ceil(2 * workers).clamp(least, usual).min(left);
+        let most = len + len / 2;
+        let (maker, made) = self.uncut.first_maker(most);
+        if needs_drop::<P::State>() && (len.div_ceil(4)..most).contains(&made) {
+            len = made;
+        }
+        self.cut += len;
+        (len > 0).then(|| (Stretch { start, parents: self.uncut.split_front(len) }, maker))
     }
 
     pub fn record(&mut self, harvest: Harvest<P>) -> Result<(), Halt> {
@@ -62,6 +107,8 @@ impl<'l, 'a, P: Puzzle> Ledger<'l, 'a, P> {
     }
 
     fn waiting_bytes(&self) -> usize {
-        self.unclaimed.bytes() + self.early.iter().map(|early| early.piece.bytes()).sum::<usize>()
+        let set_aside = self.set_aside.iter().map(|(stretch, _)| stretch.parents.bytes());
+        self.uncut.bytes()
+            + set_aside.chain(self.early.iter().map(|early| early.piece.bytes())).sum::<usize>()
     }
 }
