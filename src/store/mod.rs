@@ -23,7 +23,7 @@ mod word_code;
 use std::hash::Hash;
 
 pub(crate) use batches::{fetched, ones};
-pub(crate) use bins::{Bin, shard_of};
+pub(crate) use bins::{Bin, Empties, shard_of};
 pub(crate) use dense_index::DenseIndex;
 pub(crate) use faithful::{is_flat, is_record};
 pub(crate) use frontier::{Layer, Piece, Run};

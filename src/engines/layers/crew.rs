@@ -224,11 +224,11 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         &self,
         share: usize,
         Stretch { start, mut parents }: Stretch<P>,
-        Worker { number, hand: Hand { shares, .. }, claims, recent, .. }: &mut Worker<'_, 'a, P, I>,
+        Worker { number, hand: Hand { shares, empties, .. }, claims, recent, .. }: &mut Worker<'_, 'a, P, I>,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
         let started = Instant::now();
-        shares[share].stage(self.rules, (&parents, self.depth), 4 * self.load as usize, meter)?;
+        shares[share].stage(self.rules, (&parents, self.depth), 4 * self.load as usize, empties, meter)?;
         shares[share].tally.took = started.elapsed();
         *recent = shares[share].tally;
         let staged = start..start + recent.expanded as usize;
@@ -250,6 +250,10 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
     fn admit(&self, offer: Offer<I::Key>, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Limit> {
         let Offer { parents, from: (sender, share), mut bin } = offer;
         worker.shard.admit(&mut bin)?;
+        let Hand { shares, empties, .. } = worker.hand;
+        if sender != worker.number && empties.len() < shares.len() * self.post.len() {
+            empties.push(bin.unload());
+        }
         worker.turn = parents.end;
         _ = self.post[sender].send(Letter::Verdict { share, shard: worker.number, bin });
         Ok(())

@@ -25,7 +25,7 @@ use share::{Share, Stale};
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Meter, MovesOnly, Search, Solution, Walk};
-use crate::store::{Forecast, Layer, Piece, Segment, Trail, Visited, fetched, shard_of};
+use crate::store::{Empties, Forecast, Layer, Piece, Segment, Trail, Visited, fetched, shard_of};
 
 /// The bytes of a piece that a lone thread fills.
 const PIECE_BYTES: usize = 1 << 16;
@@ -89,10 +89,12 @@ struct Hand<'a, P: Puzzle, K> {
     shares: Vec<Share<'a, P, K>>,
     /// States that have been expanded.
     spent: Stale<P::State>,
+    /// What it has kept of other threads' bins, for its own next ones.
+    empties: Vec<Empties<K>>,
 }
 
 impl<'a, P: Puzzle, K: Hash> Hand<'a, P, K> {
-    const EMPTY: Self = Self { shares: Vec::new(), spent: Stale::NONE };
+    const EMPTY: Self = Self { shares: Vec::new(), spent: Stale::NONE, empties: Vec::new() };
 
     /// Makes sure that it has so many shares, each with a bin for so many shards.
     #[inline]
@@ -266,12 +268,12 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             hands.push(Hand::EMPTY);
         }
         hands[0].hold(1, seen.len(), search);
-        let Hand { shares, spent } = &mut hands[0];
+        let Hand { shares, spent, empties } = &mut hands[0];
         // Long stretches keep more misses in flight, but a small search must not run far past its goal.
         let (share, most) = (&mut shares[0], (found.nodes as usize / 8 + 32).min(search.grain().div_ceil(4)));
         let first_node = found.nodes - layer.len() as u64;
         while layer.len() > 0 {
-            share.stage(rules, (layer, progress.depth), most, meter)?;
+            share.stage(rules, (layer, progress.depth), most, empties, meter)?;
             seen.iter_mut().zip(&mut share.bins).try_for_each(|(shard, bin)| shard.admit(bin))?;
             let len = share.list_granted::<I>();
             if found.layer.open.bytes() >= PIECE_BYTES && found.layer.open.is_short_of(len) {

@@ -11,7 +11,7 @@ use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Walk};
 use crate::store::{
-    Bin, Layer, Link, Piece, Run, Segment, Visited, bins, is_flat, prefetch_owned, reclaim_owned,
+    Bin, Empties, Layer, Link, Piece, Run, Segment, Visited, bins, is_flat, prefetch_owned, reclaim_owned,
 };
 
 /// How early to fetch the memory that a state owns, which another core may hold.
@@ -69,6 +69,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         rules: &Rules<P, B, R, I>,
         (layer, depth): (&Layer<P::State, P::Move>, u64),
         most: usize,
+        empties: &mut Vec<Empties<K>>,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
         let puzzle = rules.walk.puzzle;
@@ -84,7 +85,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             + left_over.sum::<usize>();
         // The bins are paid for before they are filled, and again if they took more.
         self.lease.cover(lists + self.children.capacity() * dealt + with_keys::<K>(self.heap_bytes))?;
-        puzzle.beside(|| self.address(puzzle, &rules.identity));
+        puzzle.beside(|| self.address(puzzle, &rules.identity, empties));
         self.lease.cover(lists + bins::bytes_of(&self.bins) + self.heap_bytes)
     }
 
@@ -136,9 +137,10 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
 
     /// Fills the bins with the children's keys.
     #[inline]
-    fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I) {
+    fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I, empties: &mut Vec<Empties<K>>) {
         let Self { bins, children, staged, origins, stale_keys, .. } = self;
         bins::clear(bins, |keys| stale_keys.extend(keys));
+        bins.iter_mut().for_each(|bin| bin.reload(empties));
         if let Some(lend) = I::lending() {
             children.truncate(*staged);
             origins.extend(children.iter().map(|child| child.origin));

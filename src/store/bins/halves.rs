@@ -7,30 +7,32 @@ use super::SHARD_BITS;
 /// The codes that one word of bits stands for, and room for a vector after the last.
 const WINDOW: usize = 64 + 8;
 
-/// Moves the codes whose shard bits are `least` or more from `low` to `high`, and sets their bits in `taken`.
-pub(super) fn move_from(least: u64, low: &mut Vec<u64>, high: &mut Vec<u64>, taken: &mut Vec<u64>) {
-    /// Zeros are written so far ahead. They also take the cache lines back from the core that read them.
-    const CLEARED: usize = 1 << 10;
-    let (len, words, mut moved) = (low.len(), low.len().div_ceil(64), 0);
-    // Zeros stay in `low`, and at its end.
-    low.resize(64 * words + WINDOW - 64, 0);
-    high.clear();
-    taken.resize(words, 0);
-    dispatch!(Level::new(), simd => for (first, taken) in (0..).step_by(64).zip(taken) {
-        if high.len() < moved + WINDOW {
-            high.resize(moved + WINDOW + (len - first).min(CLEARED), 0);
-        }
-        let ((before, codes), high) = (low.split_at_mut(first), &mut high[moved..][..WINDOW]);
-        let codes = codes.first_chunk().expect("it is padded");
-        *taken = match before[first - moved..].get_mut(..WINDOW) {
-            Some(low) => sift(simd, least, codes, low, high),
-            // Until enough have moved, those that stay would overwrite the codes.
-            None => sift(simd, least, &{ *codes }, &mut low[first - moved..][..WINDOW], high),
-        };
+/// Replaces `high` by the codes whose shard bits are `least` or more, and `low` by the others. `taken` gets a bit for
+/// each code: whether it went high.
+pub(super) fn part(codes: &[u64], least: u64, [low, high]: [&mut Vec<u64>; 2], taken: &mut Vec<u64>) {
+    let ((whole, rest), mut last, mut moved) = (codes.as_chunks(), [0; 64], 0);
+    // The zeros after these go to the end of `low`.
+    last[..rest.len()].copy_from_slice(rest);
+    taken.resize(codes.len().div_ceil(64), 0);
+    dispatch!(Level::new(), simd => for (at, taken) in taken.iter_mut().enumerate() {
+        let left = codes.len() - 64 * at;
+        let (low, high) = (window(low, 64 * at - moved, left), window(high, moved, left));
+        *taken = sift(simd, least, whole.get(at).unwrap_or(&last), low, high);
         moved += taken.count_ones() as usize;
     });
-    low.truncate(len - moved);
+    low.truncate(codes.len() - moved);
     high.truncate(moved);
+}
+
+/// Room to write at a position of a list, which will get at most `left` more codes.
+#[inline(always)]
+fn window(list: &mut Vec<u64>, at: usize, left: usize) -> &mut [u64] {
+    /// Zeros are written so far ahead. If another core has the cache lines, a fill takes them back soonest.
+    const CLEARED: usize = 1 << 8;
+    if list.len() < at + WINDOW {
+        list.resize(at + WINDOW + left.min(CLEARED), 0);
+    }
+    &mut list[at..][..WINDOW]
 }
 
 /// Writes each code at the front of `low` or `high`, and returns a bit for each that went high.

@@ -7,11 +7,11 @@
 mod halves;
 
 use std::hash::Hash;
-use std::mem::{replace, swap, take};
+use std::mem::{swap, take};
 use std::sync::Arc;
 use std::vec::Drain;
 
-use halves::{interleave, move_from};
+use halves::{interleave, part};
 
 use super::pages::take_back;
 use super::records::Records;
@@ -31,10 +31,25 @@ pub(crate) struct Bin<K> {
     places: Vec<u64>,
     /// A bit for each code.
     pub is_new: Vec<u64>,
-    /// A bit for each code of the bin that this one was split from: whether it came here.
-    taken: Vec<u64>,
+    fork: Fork,
     /// Where the first bin holds all small keys while it deals them.
     spare: Vec<K>,
+}
+
+/// One halving, which belongs to the first bin of its upper half. Only the thread that deals touches it.
+#[derive(Default)]
+struct Fork {
+    codes: Vec<u64>,
+    places: Vec<u64>,
+    /// A bit for each code: whether it went to the upper half.
+    taken: Vec<u64>,
+}
+
+/// The lists of a bin that a shard has read. They are now in its core's cache, where they are cheapest to fill again.
+pub(crate) struct Empties<K> {
+    codes: Vec<u64>,
+    places: Vec<u64>,
+    keys: Vec<K>,
 }
 
 /// Keys as they are or, where their type allows it, as records.
@@ -59,8 +74,29 @@ impl<K> Bin<K> {
             shared: None,
             places: Vec::new(),
             is_new: Vec::new(),
-            taken: Vec::new(),
+            fork: Fork::default(),
             spare: Vec::new(),
+        }
+    }
+
+    /// Leaves it only its verdicts, and what its dealer needs.
+    pub fn unload(&mut self) -> Empties<K> {
+        self.own.whole.clear();
+        Empties {
+            codes: take(&mut self.codes),
+            places: take(&mut self.places),
+            keys: take(&mut self.own.whole),
+        }
+    }
+
+    /// Takes lists from `empties` if it was [unloaded](Self::unload).
+    #[inline]
+    pub fn reload(&mut self, empties: &mut Vec<Empties<K>>) {
+        if let Some(Empties { codes, places, keys }) = empties.pop_if(|_| self.codes.capacity() == 0) {
+            (self.codes, self.places) = (codes, places);
+            if self.own.whole.capacity() == 0 {
+                self.own.whole = keys;
+            }
         }
     }
 
@@ -89,14 +125,16 @@ impl<K> Default for Bin<K> {
     }
 }
 
-/// The memory of some bins that were dealt together.
+/// The memory of some bins that were dealt together and, if they are several, of the [`Empties`] of as many.
 #[inline]
 pub(crate) fn bytes_of<K>(bins: &[Bin<K>]) -> usize {
     let of_keys = |keys: &Keys<K>| keys.whole.capacity() * size_of::<K>() + keys.records.bytes();
-    let of_bin = |Bin { codes, own, places, spare, .. }: &Bin<K>| {
-        (codes.capacity() + places.capacity()) * size_of::<u64>()
+    let of_lists =
+        |codes: &Vec<u64>, places: &Vec<u64>| (codes.capacity() + places.capacity()) * size_of::<u64>();
+    let of_bin = |Bin { codes, own, places, fork, spare, .. }: &Bin<K>| {
+        (of_lists(codes, places) + of_keys(own)) * bins.len().min(2)
+            + of_lists(&fork.codes, &fork.places)
             + spare.capacity() * size_of::<K>()
-            + of_keys(own)
     };
     bins.iter().map(of_bin).sum::<usize>() + bins[0].shared.as_deref().map_or(0, of_keys)
 }
@@ -105,13 +143,12 @@ pub(crate) fn bytes_of<K>(bins: &[Bin<K>]) -> usize {
 #[inline]
 pub(crate) fn clear<K>(bins: &mut [Bin<K>], retire: impl FnMut(Drain<K>)) {
     let was_shared = bins.len() > 1;
+    source(bins).into_iter().for_each(Vec::clear);
     recall(bins, retire);
-    for (at, Bin { codes, own, places, .. }) in bins.iter_mut().enumerate() {
+    for Bin { codes, own, places, .. } in bins {
         own.records.clear(was_shared);
-        for list in [codes, places] {
-            // Dealing takes back the lists of the other bins.
-            empty(list, was_shared && at == 0, |_| ());
-        }
+        codes.clear();
+        places.clear();
     }
 }
 
@@ -125,15 +162,12 @@ pub(crate) fn recall<K>(bins: &mut [Bin<K>], mut take_over: impl FnMut(Drain<K>)
         }
     }
     let was_shared = bins.len() > 1;
-    bins.iter_mut().for_each(|bin| empty(&mut bin.own.whole, was_shared, &mut take_over));
-}
-
-#[inline(always)]
-fn empty<T>(list: &mut Vec<T>, was_shared: bool, take_over: impl FnOnce(Drain<T>)) {
-    let len = list.len();
-    take_over(list.drain(..));
-    if was_shared {
-        take_back(list, len);
+    for list in bins.iter_mut().map(|bin| &mut bin.own.whole) {
+        let len = list.len();
+        take_over(list.drain(..));
+        if was_shared {
+            take_back(list, len);
+        }
     }
 }
 
@@ -143,72 +177,81 @@ pub(crate) fn shard_of(code: u64, shards: usize) -> usize {
     (code as usize % (1 << SHARD_BITS) * shards) >> SHARD_BITS
 }
 
-/// Moves each code of the first bin to the bin of its shard, and keeps their order.
-#[inline]
-pub(super) fn deal_codes<K>(bins: &mut [Bin<K>]) {
-    fn halve<K>(bins: &mut [Bin<K>], first: usize, shards: usize) {
-        if bins.len() > 1 {
-            let (low, high) = bins.split_at_mut(bins.len() / 2);
-            let (middle, Bin { codes, places, taken, .. }) = (first + low.len(), &mut high[0]);
-            let least = (middle << SHARD_BITS).div_ceil(shards) as u64;
-            if !low[0].places.is_empty() {
-                move_from(least, &mut low[0].places, places, taken);
-            }
-            move_from(least, &mut low[0].codes, codes, taken);
-            halve(low, first, shards);
-            halve(high, middle, shards);
-        }
-    }
-    halve(bins, 0, bins.len());
+/// The lists from which some bins get their codes and places. A single bin's are its own.
+#[inline(always)]
+fn source<K>(bins: &mut [Bin<K>]) -> [&mut Vec<u64>; 2] {
+    let is_single = bins.len() == 1;
+    let Bin { codes, places, fork, .. } = &mut bins[bins.len() / 2];
+    if is_single { [codes, places] } else { [&mut fork.codes, &mut fork.places] }
 }
 
-/// Fills the first of some empty bins with keys, and their hashes as its codes.
+/// Deals the codes that `list` puts in an empty list, each to the bin of its shard, and keeps their order.
 #[inline(always)]
-fn fill<K: Hash>(keys: impl Iterator<Item = K>, Bin { codes, own, .. }: &mut Bin<K>) {
-    // A processor stalls on reading words that were just copied as a block, so hashing comes after.
-    own.whole.extend(keys);
-    codes.extend(own.whole.iter().map(hash));
+pub(super) fn deal_codes<K>(bins: &mut [Bin<K>], list: impl FnOnce(&mut Vec<u64>)) {
+    let [codes, _] = source(bins);
+    list(codes);
+    if bins.len() > 1 {
+        halve(bins, 0, bins.len());
+    }
+}
+
+fn halve<K>(bins: &mut [Bin<K>], first: usize, shards: usize) {
+    if bins.len() > 1 {
+        let (low, high) = bins.split_at_mut(bins.len() / 2);
+        let (middle, mut fork) = (first + low.len(), take(&mut high[0].fork));
+        let least = (middle << SHARD_BITS).div_ceil(shards) as u64;
+        let ([low_codes, low_places], [high_codes, high_places]) = (source(low), source(high));
+        part(&fork.places, least, [low_places, high_places], &mut fork.taken);
+        part(&fork.codes, least, [low_codes, high_codes], &mut fork.taken);
+        high[0].fork = fork;
+        halve(low, first, shards);
+        halve(high, middle, shards);
+    }
 }
 
 /// Deals small keys, each to the bin of its shard.
 #[inline(always)]
 pub(super) fn deal_whole<K: Hash>(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
-    fill(keys, &mut bins[0]);
-    if let [first, _, ..] = bins {
-        let (codes, mut all) =
-            (take(&mut first.codes), replace(&mut first.own.whole, take(&mut first.spare)));
-        let shards = bins.len();
-        all.drain(..).zip(&codes).for_each(|(key, &code)| bins[shard_of(code, shards)].own.whole.push(key));
-        (bins[0].codes, bins[0].spare) = (codes, all);
-        deal_codes(bins);
+    let shards = bins.len();
+    if shards == 1 {
+        return list_whole(keys, bins);
     }
+    let mut all = take(&mut bins[0].spare);
+    all.extend(keys);
+    deal_codes(bins, |codes| codes.extend(all.iter().map(hash)));
+    let codes = take(source(bins)[0]);
+    all.drain(..).zip(&codes).for_each(|(key, &code)| bins[shard_of(code, shards)].own.whole.push(key));
+    (*source(bins)[0], bins[0].spare) = (codes, all);
 }
 
 /// Deals the codes of keys that stay in one list.
 #[inline(always)]
 pub(super) fn list_whole<K: Hash>(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
-    fill(keys, &mut bins[0]);
-    share(bins);
+    // A processor stalls on reading words that were just copied as a block, so hashing comes after.
+    bins[0].own.whole.extend(keys);
+    share(bins, |keys, codes| codes.extend(keys.whole.iter().map(hash)));
 }
 
 /// As [`list_whole`], for a type that [is a record](super::is_record). It takes anything that hashes as the keys do.
 #[inline(always)]
 pub(crate) fn list_as_records<K>(keys: impl Iterator<Item = impl Hash>, bins: &mut [Bin<K>]) {
-    let Bin { codes, own: Keys { records, .. }, .. } = &mut bins[0];
+    let records = &mut bins[0].own.records;
     keys.for_each(|key| records.push_key(&key));
-    codes.extend((0..records.len()).map(|at| records.hash_of(at)));
-    share(bins);
+    share(bins, |Keys { records, .. }, codes| codes.extend((0..records.len()).map(|at| records.hash_of(at))));
 }
 
-#[inline]
-fn share<K>(bins: &mut [Bin<K>]) {
-    if let [Bin { codes, own, places, .. }, _, ..] = bins {
-        let place = |(at, code): (usize, &u64)| ((at as u64) << SHARD_BITS) + code % (1 << SHARD_BITS);
-        places.extend(codes.iter().enumerate().map(place));
-        let keys = Arc::new(take(own));
-        bins.iter_mut().for_each(|bin| bin.shared = Some(Arc::clone(&keys)));
-        deal_codes(bins);
+/// Deals the codes that `list` gives the first bin's keys, which all the bins then point into.
+#[inline(always)]
+fn share<K>(bins: &mut [Bin<K>], list: impl FnOnce(&Keys<K>, &mut Vec<u64>)) {
+    if let [Bin { codes, own, .. }] = bins {
+        return list(own, codes);
     }
+    let (keys, [codes, places]) = (Arc::new(take(&mut bins[0].own)), source(bins));
+    let place = |(at, code): (usize, &u64)| ((at as u64) << SHARD_BITS) + code % (1 << SHARD_BITS);
+    list(&keys, codes);
+    places.extend(codes.iter().enumerate().map(place));
+    bins.iter_mut().for_each(|bin| bin.shared = Some(Arc::clone(&keys)));
+    halve(bins, 0, bins.len());
 }
 
 /// Gives the first bin the verdicts of all, in the order that the codes had before they were dealt.
@@ -218,7 +261,7 @@ pub(crate) fn merge_verdicts<K>(bins: &mut [Bin<K>]) {
         let (low, high) = bins.split_at_mut(bins.len() / 2);
         merge_verdicts(low);
         merge_verdicts(high);
-        let Bin { is_new, taken, .. } = &mut high[0];
+        let Bin { is_new, fork: Fork { taken, .. }, .. } = &mut high[0];
         interleave(&mut low[0].is_new, is_new, taken);
         swap(&mut low[0].is_new, taken);
     }

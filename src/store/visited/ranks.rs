@@ -47,8 +47,9 @@ impl<'a> Visited for RankSet<'a> {
     #[inline(always)]
     fn deal(ranks: impl Iterator<Item = u64>, bins: &mut [Bin<u64>]) {
         let shard_bits = |rank: u64| ((rank >> 9) as u32).wrapping_mul(0x9e37_79b9) >> (32 - SHARD_BITS);
-        bins[0].codes.extend(ranks.map(|rank| rank << SHARD_BITS | u64::from(shard_bits(rank))));
-        deal_codes(bins);
+        deal_codes(bins, |codes| {
+            codes.extend(ranks.map(|rank| rank << SHARD_BITS | u64::from(shard_bits(rank))))
+        });
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use super::planned::Planned;
 use super::{Forecast, Visited};
 use crate::search::{Limit, Search};
 use crate::store::Bin;
-use crate::store::bins::deal_codes;
+use crate::store::bins::{clear, deal_codes};
 use crate::store::table::{Bitmaps, Line, words_in};
 use crate::store::word_code::{encode_all, word_of};
 
@@ -67,9 +67,8 @@ impl Codes<'_> {
         };
         let mut bins: Vec<Bin<()>> = (0..count).map(|_| Bin::default()).collect();
         let shards = set.split(count, |lines, shards| {
-            bins[0].codes.clear();
-            bins[0].codes.extend(words_in(lines));
-            deal_codes(&mut bins);
+            clear(&mut bins, |_| ());
+            deal_codes(&mut bins, |codes| codes.extend(words_in(lines)));
             shards
                 .iter_mut()
                 .zip(&mut bins)
@@ -84,9 +83,10 @@ impl<K: Hash + Send + Sync> Visited for WordSet<'_, K> {
 
     #[inline(always)]
     fn deal(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
-        bins[0].codes.extend(keys.map(|key| word_of(&key)));
-        encode_all(&mut bins[0].codes);
-        deal_codes(bins);
+        deal_codes(bins, |codes| {
+            codes.extend(keys.map(|key| word_of(&key)));
+            encode_all(codes);
+        });
     }
 
     #[inline(always)]
