@@ -19,6 +19,17 @@ macro_rules! fastest {
 
 pub(crate) use fastest;
 
+/// Whether `pdep`, if the processor has it, takes a few cycles. AMD's families before Zen 3 run it as
+/// microcode (Agner Fog's instruction tables).
+#[cfg(target_arch = "x86_64")]
+pub(crate) fn has_fast_deposit() -> bool {
+    static FAMILY: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| {
+        let signature = std::arch::x86_64::__cpuid(1).eax;
+        (signature >> 8 & 0xf) + (signature >> 20 & 0xff)
+    });
+    !(0x15..0x19).contains(&*FAMILY)
+}
+
 /// Compiles a hot loop beside a puzzle's own methods, so that they can be inlined into it without asking to be.
 ///
 /// rustc puts a trait's provided method in the codegen unit of its `Self` type, and between units only short

@@ -53,19 +53,71 @@ fn sift<S: Simd>(simd: S, least: u64, codes: &[u64; 64], low: &mut [u64], high: 
 
 /// Replaces each one in `pattern` by the next bit of `high`, and each zero by the next of `low`.
 pub(super) fn interleave(low: &mut Vec<u64>, high: &mut Vec<u64>, pattern: &mut [u64]) {
-    /// Puts the bits from `*at` on where `places` has ones.
-    #[inline(always)]
-    fn deposit<S: Simd>(simd: S, words: &[u64], at: &mut usize, places: u64) -> u64 {
-        let pair = u128::from(words[*at / 64]) | u128::from(words[*at / 64 + 1]) << 64;
-        let bits = mask8x64::from_bitmask(simd, (pair >> (*at % 64)) as u64);
-        let bytes = bits.select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
-        *at += places.count_ones() as usize;
-        bytes.expand(mask8x64::from_bitmask(simd, places)).simd_eq(1).to_bitmask()
-    }
     low.extend([0; 2]);
     high.extend([0; 2]);
-    let (mut in_low, mut in_high) = (0, 0);
-    dispatch!(Level::new(), simd => for word in pattern {
-        *word = deposit(simd, low, &mut in_low, !*word) | deposit(simd, high, &mut in_high, *word);
-    });
+    match Level::new() {
+        #[cfg(target_arch = "x86_64")]
+        level if let Some(token) = level.as_avx2().filter(|_| crate::cpu::has_fast_deposit()) => {
+            interleave_by_pdep(token, low, high, pattern)
+        }
+        level => {
+            dispatch!(level, simd => interleave_by(low, high, pattern, #[inline(always)] |bits, places| deposit(simd, bits, places)))
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    fn interleave_by_pdep(_token: Avx2, low: &[u64], high: &[u64], pattern: &mut [u64]) {
+        interleave_by(low, high, pattern, |bits, places| std::arch::x86_64::_pdep_u64(bits, places));
+    }
+);
+
+#[inline(always)]
+fn interleave_by(low: &[u64], high: &[u64], pattern: &mut [u64], deposit: impl Fn(u64, u64) -> u64) {
+    let bits_from = |words: &[u64], at: usize| {
+        ((u128::from(words[at / 64]) | u128::from(words[at / 64 + 1]) << 64) >> (at % 64)) as u64
+    };
+    let mut moved = 0;
+    for (first, word) in (0..).step_by(64).zip(pattern) {
+        let taken = *word;
+        *word = deposit(bits_from(low, first - moved), !taken) | deposit(bits_from(high, moved), taken);
+        moved += taken.count_ones() as usize;
+    }
+}
+
+/// Puts the low bits of `bits` where `places` has ones.
+#[inline(always)]
+fn deposit<S: Simd>(simd: S, bits: u64, places: u64) -> u64 {
+    let bytes = mask8x64::from_bitmask(simd, bits).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
+    bytes.expand(mask8x64::from_bitmask(simd, places)).simd_eq(1).to_bitmask()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bits_that_were_parted_are_joined_again_in_either_way() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let bits_of = |codes: &[u64]| {
+            let word = |some: &[u64]| some.iter().rfold(0, |word, code| 2 * word + (code >> 63));
+            Vec::from_iter(codes.chunks(64).map(word))
+        };
+        // The lists keep what earlier rounds left in them.
+        let (mut low, mut high, mut taken) = (Vec::new(), Vec::new(), Vec::new());
+        for len in [1_000, 0, 1, 63, 64, 65, 5_000, 128] {
+            for least in [1, 1 << 10, 1 << 15, (1 << SHARD_BITS) - 1] {
+                let codes = Vec::from_iter((0..len).map(|_| random.u64(..)));
+                part(&codes, least, [&mut low, &mut high], &mut taken);
+                let halves = codes.iter().partition(|&code| code % (1 << SHARD_BITS) < least);
+                assert_eq!((low.clone(), high.clone()), halves);
+
+                let (mut low, mut high, mut again) = (bits_of(&low), bits_of(&high), taken.clone());
+                interleave(&mut low, &mut high, &mut taken);
+                dispatch!(Level::new(), simd => interleave_by(&low, &high, &mut again, |bits, places| deposit(simd, bits, places)));
+                assert_eq!([&taken, &again], [&bits_of(&codes); 2]);
+            }
+        }
+    }
 }
