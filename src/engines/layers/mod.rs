@@ -192,11 +192,12 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         self.progress.can_advance(self.rules.most)
     }
 
-    /// Waking a thread takes a grain to repay, and splitting the set another.
+    /// Waking a thread takes a grain to repay, and splitting a table another.
     fn threads_for(&self, children: u64) -> usize {
+        let grains = || if self.seen[0].bitmap_bytes().is_some() { 1 } else { 2 };
         let is_repaid = match self.is_split() {
             true => children >= self.meter.grain(),
-            false => children >= 2 * self.meter.grain() && self.meter.has_earned_threads(children),
+            false => children >= grains() * self.meter.grain() && self.meter.has_earned_threads(children),
         };
         if is_repaid { self.search.threads() } else { 1 }
     }
