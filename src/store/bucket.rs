@@ -54,6 +54,17 @@ pub(super) fn home(hash: u64, buckets: usize) -> usize {
     ((hash >> 32).wrapping_mul(buckets as u64) >> 32) as usize
 }
 
+/// Panics unless words that differ in any sixteen bits, from the `lowest` on, go evenly to 256 places.
+#[cfg(test)]
+pub(super) fn assert_spreads_evenly(lowest: u32, place: impl Fn(u64) -> usize) {
+    for shift in lowest..=48 {
+        let mut counts = [0; 256];
+        (0..1 << 16).for_each(|n| counts[place(n << shift)] += 1);
+        // The mean is 256, and chance alone would pass 350 in one trial of a million.
+        assert!(counts.into_iter().max() < Some(350), "{shift}");
+    }
+}
+
 /// The entries that so many buckets should hold: four fifths, so that probes soon meet one with room.
 pub(super) fn capacity(buckets: usize) -> usize {
     buckets * SLOTS * 4 / 5

@@ -2,25 +2,61 @@
 
 use fearless_simd::{Level, Simd, dispatch, mask8x64, prelude::*, u8x64};
 
-use super::SHARD_BITS;
+use super::BLOCK_BITS;
 
 /// The codes that one word of bits stands for, and room for a vector after the last.
 const WINDOW: usize = 64 + 8;
 
-/// Replaces `high` by the codes whose shard bits are `least` or more, and `low` by the others. `taken` gets a bit for
+/// A number below 2^32 that picks the shard of a code's block. It is written to become vector code.
+#[inline(always)]
+pub(super) fn lot(code: u64) -> u64 {
+    const GOLDEN_RATIO: u32 = 0x9e37_79b9;
+    ((code >> BLOCK_BITS ^ code >> (BLOCK_BITS + 32)) as u32).wrapping_mul(GOLDEN_RATIO).into()
+}
+
+/// Replaces `high` by the codes whose [`lot`] is `least` or more, and `low` by the others. `taken` gets a bit for
 /// each code: whether it went high.
-pub(super) fn part(codes: &[u64], least: u64, [low, high]: [&mut Vec<u64>; 2], taken: &mut Vec<u64>) {
-    let ((whole, rest), mut last, mut moved) = (codes.as_chunks(), [0; 64], 0);
+pub(super) fn part(codes: &[u64], least: u32, halves: [&mut Vec<u64>; 2], taken: &mut Vec<u64>) {
+    #[inline(always)]
+    fn goes_high<S: Simd>(simd: S, codes: S::u64s, least: u32) -> S::mask64s {
+        S::u64s::from_fn(simd, |lane| lot(codes[lane])).simd_ge(u64::from(least))
+    }
+    taken.clear();
+    dispatch!(Level::new(), simd => part_by(simd, codes, halves, #[inline(always)] |_, some| goes_high(simd, some, least), #[inline(always)] |bits| taken.push(bits)));
+}
+
+/// Parts a list as long as some codes in the way that they were.
+pub(super) fn part_alike(items: &[u64], halves: [&mut Vec<u64>; 2], taken: &[u64]) {
+    dispatch!(Level::new(), simd => part_by(simd, items, halves, #[inline(always)] |at, _| SimdMask::from_bitmask(simd, taken[at / 64] >> (at % 64)), |_| ()));
+}
+
+/// `goes_high` is given each vector and its position, and `note` its answers for each 64 items.
+#[inline(always)]
+fn part_by<S: Simd>(
+    simd: S,
+    items: &[u64],
+    [low, high]: [&mut Vec<u64>; 2],
+    goes_high: impl Fn(usize, S::u64s) -> S::mask64s,
+    mut note: impl FnMut(u64),
+) {
+    let ((whole, rest), mut last, mut moved) = (items.as_chunks(), [0; 64], 0);
     // The zeros after these go to the end of `low`.
     last[..rest.len()].copy_from_slice(rest);
-    taken.resize(codes.len().div_ceil(64), 0);
-    dispatch!(Level::new(), simd => for (at, taken) in taken.iter_mut().enumerate() {
-        let left = codes.len() - 64 * at;
-        let (low, high) = (window(low, 64 * at - moved, left), window(high, moved, left));
-        *taken = sift(simd, least, whole.get(at).unwrap_or(&last), low, high);
+    for first in (0..items.len()).step_by(64) {
+        let left = items.len() - first;
+        let (low, high) = (window(low, first - moved, left), window(high, moved, left));
+        let taken = sift(
+            simd,
+            whole.get(first / 64).unwrap_or(&last),
+            low,
+            high,
+            #[inline(always)]
+            |at, some| goes_high(first + at, some),
+        );
         moved += taken.count_ones() as usize;
-    });
-    low.truncate(codes.len() - moved);
+        note(taken);
+    }
+    low.truncate(items.len() - moved);
     high.truncate(moved);
 }
 
@@ -37,11 +73,17 @@ fn window(list: &mut Vec<u64>, at: usize, left: usize) -> &mut [u64] {
 
 /// Writes each code at the front of `low` or `high`, and returns a bit for each that went high.
 #[inline(always)]
-fn sift<S: Simd>(simd: S, least: u64, codes: &[u64; 64], low: &mut [u64], high: &mut [u64]) -> u64 {
+fn sift<S: Simd>(
+    simd: S,
+    codes: &[u64; 64],
+    low: &mut [u64],
+    high: &mut [u64],
+    goes_high: impl Fn(usize, S::u64s) -> S::mask64s,
+) -> u64 {
     let (lanes, mut moved, mut taken) = (S::u64s::LEN, 0, 0);
     for at in (0..64).step_by(lanes) {
         let some = S::u64s::from_slice(simd, &codes[at..][..lanes]);
-        let moves = (some & ((1 << SHARD_BITS) - 1)).simd_ge(least);
+        let moves = goes_high(at, some);
         // The remainders change nothing, but show the optimiser that no bound need be checked.
         some.compress(!moves).store_slice(&mut low[(at - moved) % 64..][..lanes]);
         some.compress(moves).store_slice(&mut high[moved % 64..][..lanes]);
@@ -98,6 +140,11 @@ mod tests {
     use super::*;
 
     #[test]
+    fn any_sixteen_bits_of_a_block_spread_its_lots_evenly() {
+        crate::store::bucket::assert_spreads_evenly(BLOCK_BITS, |code| lot(code) as usize >> 24);
+    }
+
+    #[test]
     fn bits_that_were_parted_are_joined_again_in_either_way() {
         let mut random = fastrand::Rng::with_seed(1);
         let bits_of = |codes: &[u64]| {
@@ -107,10 +154,12 @@ mod tests {
         // The lists keep what earlier rounds left in them.
         let (mut low, mut high, mut taken) = (Vec::new(), Vec::new(), Vec::new());
         for len in [1_000, 0, 1, 63, 64, 65, 5_000, 128] {
-            for least in [1, 1 << 10, 1 << 15, (1 << SHARD_BITS) - 1] {
+            for least in [1, 1 << 26, 1 << 31, u32::MAX] {
                 let codes = Vec::from_iter((0..len).map(|_| random.u64(..)));
                 part(&codes, least, [&mut low, &mut high], &mut taken);
-                let halves = codes.iter().partition(|&code| code % (1 << SHARD_BITS) < least);
+                let halves = codes.iter().partition(|&&code| lot(code) < least.into());
+                assert_eq!((low.clone(), high.clone()), halves);
+                part_alike(&codes, [&mut low, &mut high], &taken);
                 assert_eq!((low.clone(), high.clone()), halves);
 
                 let (mut low, mut high, mut again) = (bits_of(&low), bits_of(&high), taken.clone());

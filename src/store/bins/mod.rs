@@ -11,23 +11,24 @@ use std::mem::{swap, take};
 use std::sync::Arc;
 use std::vec::Drain;
 
-use halves::{interleave, part};
+use halves::{interleave, lot, part, part_alike};
 
 use super::pages::take_back;
 use super::records::Records;
 use super::{hash, ones};
 
-/// The low bits of a code pick its shard. The highest of them decide, so a table may take its tags from the lowest.
-pub(super) const SHARD_BITS: u32 = 16;
+/// Codes that differ only in so many low bits form a *block*, and go to one shard.
+pub(super) const BLOCK_BITS: u32 = 12;
 
 /// Keys that are offered to one shard together.
 pub(crate) struct Bin<K> {
+    /// Each key's hash; or the key itself, if it is a word or a rank.
     pub codes: Vec<u64>,
     /// Empty where a code stands for its key exactly, or while the keys are shared.
     pub(super) own: Keys<K>,
     /// The keys of all the bins that were dealt together.
     shared: Option<Arc<Keys<K>>>,
-    /// Where each code's key lies among those, above its shard bits.
+    /// Where each code's key lies among those.
     places: Vec<u64>,
     /// A bit for each code.
     pub is_new: Vec<u64>,
@@ -108,7 +109,7 @@ impl<K> Bin<K> {
     /// Where among its [`keys`](Self::keys) that of a code lies.
     #[inline(always)]
     pub(super) fn place(&self, at: usize) -> usize {
-        self.places.get(at).map_or(at, |place| (place >> SHARD_BITS) as usize)
+        self.places.get(at).map_or(at, |&place| place as usize)
     }
 
     /// The positions of the keys that were new, 64 keys at a time.
@@ -174,7 +175,7 @@ pub(crate) fn recall<K>(bins: &mut [Bin<K>], mut take_over: impl FnMut(Drain<K>)
 /// Which of `shards` shards owns a code.
 #[inline(always)]
 pub(crate) fn shard_of(code: u64, shards: usize) -> usize {
-    (code as usize % (1 << SHARD_BITS) * shards) >> SHARD_BITS
+    ((lot(code) * shards as u64) >> 32) as usize
 }
 
 /// The lists from which some bins get their codes and places. A single bin's are its own.
@@ -199,10 +200,10 @@ fn halve<K>(bins: &mut [Bin<K>], first: usize, shards: usize) {
     if bins.len() > 1 {
         let (low, high) = bins.split_at_mut(bins.len() / 2);
         let (middle, mut fork) = (first + low.len(), take(&mut high[0].fork));
-        let least = (middle << SHARD_BITS).div_ceil(shards) as u64;
+        let least = ((middle as u64) << 32).div_ceil(shards as u64) as u32;
         let ([low_codes, low_places], [high_codes, high_places]) = (source(low), source(high));
-        part(&fork.places, least, [low_places, high_places], &mut fork.taken);
         part(&fork.codes, least, [low_codes, high_codes], &mut fork.taken);
+        part_alike(&fork.places, [low_places, high_places], &fork.taken);
         high[0].fork = fork;
         halve(low, first, shards);
         halve(high, middle, shards);
@@ -247,9 +248,8 @@ fn share<K>(bins: &mut [Bin<K>], list: impl FnOnce(&Keys<K>, &mut Vec<u64>)) {
         return list(own, codes);
     }
     let (keys, [codes, places]) = (Arc::new(take(&mut bins[0].own)), source(bins));
-    let place = |(at, code): (usize, &u64)| ((at as u64) << SHARD_BITS) + code % (1 << SHARD_BITS);
     list(&keys, codes);
-    places.extend(codes.iter().enumerate().map(place));
+    places.extend(0..codes.len() as u64);
     bins.iter_mut().for_each(|bin| bin.shared = Some(Arc::clone(&keys)));
     halve(bins, 0, bins.len());
 }

@@ -1,4 +1,4 @@
-//! A set of words that lie close together: a bitmap for each [block](crate::store::word_code) that holds any.
+//! A set of words that lie close together: a bitmap for each [block](BLOCK_BITS) that holds any.
 
 use std::collections::HashSet;
 
@@ -6,22 +6,38 @@ use super::{Line, Slots, Table, words_in};
 use crate::cpu::fastest;
 use crate::search::{Lease, Limit, Search};
 use crate::store::batches::{AHEAD, ones};
+use crate::store::bins::BLOCK_BITS;
 use crate::store::bucket::home;
 use crate::store::pages::{HUGE_PAGE, prefetch, prefetch_run, reserve_long};
-use crate::store::word_code::{BLOCK, code_at, locate};
+use crate::store::word_code::decode;
 use crate::store::{HASHER, shard_of};
 
+const BLOCK: u64 = 1 << BLOCK_BITS;
 /// A bitmap, and then the name of its block.
 const WORDS_A_BLOCK: usize = BLOCK as usize / 64 + 1;
 /// So that the position of any bit fits a `usize`.
 const MOST_BLOCKS: usize = usize::MAX / 128 / WORDS_A_BLOCK;
-/// With fewer codes than this for each block, bitmaps take more memory than a table.
+/// With fewer words than this for each block, bitmaps take more memory than a table.
 const LEAST_A_BLOCK: usize = 48;
 /// So sparse a directory finds nine blocks in ten at its first try. A second costs a mispredicted branch.
 const SLOTS_A_BLOCK: usize = 4;
 /// A directory of this size stays in the nearer caches.
 const CACHED_BYTES: usize = 1 << 18;
 const LINES_AT_ONCE: usize = 256;
+
+/// The name of a word's block, which is its first word, and its place there.
+#[inline(always)]
+fn locate(word: u64) -> (u64, u64) {
+    (word - word % BLOCK, word % BLOCK)
+}
+
+/// A hash of a block's name. It multiplies only halves of words, which a vector does in one step.
+#[inline(always)]
+fn spread(block: u64) -> u64 {
+    let times = |half: u64, odd: u32| u64::from(half as u32) * u64::from(odd);
+    let sum = times(block >> BLOCK_BITS, 0x85eb_ca6b).wrapping_add(times(block >> 32, 0xc2b2_ae35));
+    times(sum ^ sum >> 32, 0x7feb_352d) << 32
+}
 
 /// The name of a block, and the position of its first bit. A free slot is all zeros, and so stands for block zero.
 type Entry = [u64; 2];
@@ -37,7 +53,7 @@ impl Slots for Entry {
 impl Table<Entry> {
     #[inline(always)]
     fn slot_for(&self, block: u64) -> usize {
-        self.scan(block, |&[name, _]| name == block || name == 0)
+        self.scan(spread(block), |&[name, _]| name == block || name == 0)
     }
 
     fn enter(&mut self, entry: Entry) {
@@ -47,14 +63,14 @@ impl Table<Entry> {
     }
 
     #[inline(always)]
-    fn position_of(&self, code: u64) -> Option<usize> {
-        let (block, place) = locate(code);
+    fn position_of(&self, word: u64) -> Option<usize> {
+        let (block, place) = locate(word);
         let &[name, start] = self.buckets.get(self.slot_for(block))?;
         (name == block).then_some((start + place) as usize)
     }
 }
 
-/// What is known of some codes. Each step is a loop of its own, so that the first takes a vector of them at a time.
+/// What is known of some words. Each step is a loop of its own, so that the first takes a vector of them at a time.
 struct Found {
     blocks: [u64; AHEAD],
     /// Where in the directory each block most likely is.
@@ -62,12 +78,12 @@ struct Found {
     positions: [usize; AHEAD],
 }
 
-/// It holds codes. Zero counts as held, as in a table of [lines](Line).
+/// Zero counts as held, as in a table of [lines](Line).
 pub(crate) struct Bitmaps<'a> {
     directory: Table<Entry>,
     bits: Vec<u64>,
     len: usize,
-    /// Its density is judged as if it held at least so many codes.
+    /// Its density is judged as if it held at least so many words.
     expected: usize,
     lease: Lease<'a>,
 }
@@ -81,16 +97,16 @@ impl<'a> Bitmaps<'a> {
         Ok(bitmaps)
     }
 
-    /// The codes of a table, if they are dense enough and the budget has room for a copy.
+    /// The words of a table, if they are dense enough and the budget has room for a copy.
     pub fn of(table: &Table<Line>, search: &'a Search) -> Result<Option<Self>, Limit> {
         let copy = || {
-            let (mut bitmaps, mut codes, mut is_new) =
+            let (mut bitmaps, mut words, mut is_new) =
                 (Self::new(table.len(), search)?, Vec::new(), Vec::new());
             for lines in table.buckets.chunks(LINES_AT_ONCE) {
                 search.check()?;
-                codes.clear();
-                codes.extend(words_in(lines));
-                if !bitmaps.insert_while_dense(&codes, &mut is_new)?.is_empty() {
+                words.clear();
+                words.extend(words_in(lines).map(decode));
+                if bitmaps.insert_while_dense(&words, &mut is_new)? < words.len() {
                     return Ok(None);
                 }
             }
@@ -102,7 +118,7 @@ impl<'a> Bitmaps<'a> {
         }
     }
 
-    /// Whether a table's codes seem twice as dense as they need be. If they are far from it, few are read.
+    /// Whether a table's words seem twice as dense as they need be. If they are far from it, few are read.
     fn suit(table: &Table<Line>, search: &Search) -> Result<bool, Limit> {
         const SAMPLED: usize = 64;
         let most = most_blocks(table.len(), search) / 2;
@@ -110,8 +126,8 @@ impl<'a> Bitmaps<'a> {
         let mut sample = HashSet::with_capacity_and_hasher(most / one_in + 1, HASHER);
         for lines in table.buckets.chunks(LINES_AT_ONCE) {
             search.check()?;
-            let blocks = words_in(lines).map(|code| locate(code).0);
-            for block in blocks.filter(|block| (block >> 32) as usize & (one_in - 1) == 0) {
+            let blocks = words_in(lines).map(|code| locate(decode(code)).0);
+            for block in blocks.filter(|block| (spread(*block) >> 32) as usize & (one_in - 1) == 0) {
                 if sample.insert(block) && sample.len() * one_in > most {
                     return Ok(false);
                 }
@@ -133,29 +149,26 @@ impl<'a> Bitmaps<'a> {
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, code: u64) {
-        self.directory.fetcher()(locate(code).0);
+    pub fn prefetch(&self, word: u64) {
+        self.directory.fetcher()(spread(locate(word).0));
     }
 
     #[inline(always)]
-    pub fn contains(&self, code: u64) -> bool {
-        self.directory.position_of(code).is_some_and(|at| self.bits[at / 64] >> (at % 64) & 1 == 1)
+    pub fn contains(&self, word: u64) -> bool {
+        self.directory.position_of(word).is_some_and(|at| self.bits[at / 64] >> (at % 64) & 1 == 1)
     }
 
-    /// Adds codes, and gives `is_new` a bit for each. If they grow too thin for bitmaps, it stops after a multiple of
-    /// 64 and returns the rest.
-    pub fn insert_while_dense<'c>(
-        &mut self,
-        mut codes: &'c [u64],
-        is_new: &mut Vec<u64>,
-    ) -> Result<&'c [u64], Limit> {
-        let most = most_blocks(self.expected.max(self.len + codes.len()), self.search());
+    /// Adds words, and gives `is_new` a bit for each. Returns how many it took: all, or a multiple of 64 if they
+    /// grow too thin for bitmaps.
+    pub fn insert_while_dense(&mut self, all: &[u64], is_new: &mut Vec<u64>) -> Result<usize, Limit> {
+        let mut words = all;
+        let most = most_blocks(self.expected.max(self.len + words.len()), self.search());
         let mut found = Found { blocks: [0; AHEAD], slots: [0; AHEAD], positions: [0; AHEAD] };
         is_new.clear();
         fastest!({
-            while !codes.is_empty() && self.directory.len() <= most {
+            while !words.is_empty() && self.directory.len() <= most {
                 let due;
-                (due, codes) = codes.split_at(codes.len().min(AHEAD));
+                (due, words) = words.split_at(words.len().min(AHEAD));
                 // Loads may wait until they know where earlier stores go, so all the bits are found before any is set.
                 self.find_bits(due, &mut found)?;
                 for some in found.positions[..due.len()].chunks(64) {
@@ -167,31 +180,31 @@ impl<'a> Bitmaps<'a> {
                     is_new.push(were_clear);
                 }
             }
-            Ok(codes)
+            Ok(all.len() - words.len())
         })
     }
 
-    /// Notes the position of each code's bit.
+    /// Notes the position of each word's bit.
     #[inline(always)]
     fn find_bits(
         &mut self,
-        codes: &[u64],
+        words: &[u64],
         Found { blocks, slots, positions }: &mut Found,
     ) -> Result<(), Limit> {
-        // Another core may have written the codes, and then the processor does not look far enough ahead.
-        prefetch_run(codes.as_ptr().wrapping_add(2 * AHEAD), AHEAD);
+        // Another core may have written the words, and then the processor does not look far enough ahead.
+        prefetch_run(words.as_ptr().wrapping_add(2 * AHEAD), AHEAD);
         let directory = &self.directory.buckets[..];
-        let codes = &codes[..codes.len().min(AHEAD)];
-        for (at, &code) in codes.iter().enumerate() {
-            let (block, place) = locate(code);
+        let words = &words[..words.len().min(AHEAD)];
+        for (at, &word) in words.iter().enumerate() {
+            let (block, place) = locate(word);
             (blocks[at], slots[at], positions[at]) =
-                (block, home(block, directory.len() as u32 as usize), place as usize);
+                (block, home(spread(block), directory.len() as u32 as usize), place as usize);
         }
         if size_of_val(directory) > CACHED_BYTES {
-            slots[..codes.len()].iter().for_each(|&slot| prefetch(directory.as_ptr().wrapping_add(slot)));
+            slots[..words.len()].iter().for_each(|&slot| prefetch(directory.as_ptr().wrapping_add(slot)));
         }
         let mut missed = 0;
-        for at in 0..codes.len() {
+        for at in 0..words.len() {
             match directory.get(slots[at]) {
                 Some(&[name, start]) if name == blocks[at] => positions[at] += start as usize,
                 _ => {
@@ -244,16 +257,19 @@ impl<'a> Bitmaps<'a> {
         Ok(shards)
     }
 
-    /// Hands over the codes of each block, which leaves it fit only to be dropped. They come in no order of their
+    /// Hands over the words of each block, which leaves it fit only to be dropped. They come in no order of their
     /// hashes, so a table may grow as it takes them.
-    pub fn drain_codes(&mut self, mut take: impl FnMut(&[u64]) -> Result<(), Limit>) -> Result<(), Limit> {
-        let mut codes = Vec::new();
+    pub fn drain_words(
+        &mut self,
+        mut take: impl FnMut(&mut [u64]) -> Result<(), Limit>,
+    ) -> Result<(), Limit> {
+        let mut words = Vec::new();
         self.drain(|block, bitmap| {
-            codes.clear();
-            for (first, &word) in (0..).step_by(64).zip(bitmap) {
-                codes.extend(ones(word).map(|at| code_at(block, first + at as u64)));
+            words.clear();
+            for (first, &bits) in (0..).step_by(64).zip(bitmap) {
+                words.extend(ones(bits).map(|at| block + first + at as u64));
             }
-            take(&codes)
+            take(&mut words)
         })
     }
 
@@ -274,9 +290,9 @@ impl<'a> Bitmaps<'a> {
     }
 }
 
-/// The blocks that so many codes may lie in. A few bitmaps may be thinner than pays in memory, as they are quicker.
-fn most_blocks(codes: usize, search: &Search) -> usize {
-    let (paying, few) = (codes / LEAST_A_BLOCK, (codes / 8).min(search.grain() / 16));
+/// The blocks that so many words may lie in. A few bitmaps may be thinner than pays in memory, as they are quicker.
+fn most_blocks(words: usize, search: &Search) -> usize {
+    let (paying, few) = (words / LEAST_A_BLOCK, (words / 8).min(search.grain() / 16));
     let is_spare = few > paying && search.can_spare(few * WORDS_A_BLOCK * size_of::<u64>());
     if is_spare { few } else { paying.min(MOST_BLOCKS) }
 }
@@ -292,4 +308,15 @@ fn set_bits(bits: &mut [u64], positions: &[usize]) -> u64 {
         bits[at / 64] |= 1 << (at % 64);
         were_clear | was_clear << turn
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::bucket::assert_spreads_evenly;
+
+    #[test]
+    fn any_sixteen_bits_of_a_name_spread_its_slots_evenly() {
+        assert_spreads_evenly(BLOCK_BITS, |block| home(spread(block), 256));
+    }
 }

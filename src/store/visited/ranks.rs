@@ -7,17 +7,17 @@ use bitvec::prelude::{BitSlice, Lsb0};
 
 use super::{Forecast, Visited, note_each};
 use crate::search::{Lease, Limit, Search};
-use crate::store::bins::{SHARD_BITS, deal_codes};
+use crate::store::bins::deal_codes;
 use crate::store::pages::{Pages, prefetch};
 use crate::store::{Bin, fetched};
 
-/// All shards are views of one array, in which each writes only its own cache lines.
+/// All shards are views of one array, in which each writes only its own blocks.
 #[derive(Clone)]
 pub(crate) struct RankSet<'a>(Arc<(Pages<AtomicU64>, Lease<'a>)>);
 
 impl<'a> RankSet<'a> {
     pub fn new(size: u64, search: &'a Search) -> Result<Self, Limit> {
-        let fits = |&bits: &usize| bits <= BitSlice::<AtomicU64>::MAX_BITS && size <= u64::MAX >> SHARD_BITS;
+        let fits = |&bits: &usize| bits <= BitSlice::<AtomicU64>::MAX_BITS;
         let bits = usize::try_from(size).ok().filter(fits);
         let words = bits.ok_or(Limit::Memory)?.div_ceil(64);
         let mut lease = search.lease();
@@ -43,23 +43,19 @@ impl<'a> RankSet<'a> {
 impl<'a> Visited for RankSet<'a> {
     type Key = u64;
 
-    /// A code is a rank above the bits that pick a shard, which are the same for a whole cache line.
     #[inline(always)]
     fn deal(ranks: impl Iterator<Item = u64>, bins: &mut [Bin<u64>]) {
-        let shard_bits = |rank: u64| ((rank >> 9) as u32).wrapping_mul(0x9e37_79b9) >> (32 - SHARD_BITS);
-        deal_codes(bins, |codes| {
-            codes.extend(ranks.map(|rank| rank << SHARD_BITS | u64::from(shard_bits(rank))))
-        });
+        deal_codes(bins, |codes| codes.extend(ranks));
     }
 
     #[inline(always)]
     fn prefetch(&self, code: u64) {
-        prefetch(self.0.0.as_ptr().wrapping_add((code >> SHARD_BITS) as usize / 64));
+        prefetch(self.0.0.as_ptr().wrapping_add(code as usize / 64));
     }
 
     #[inline(always)]
     fn contains(&self, bin: &Bin<u64>, at: usize) -> bool {
-        self.bits()[(bin.codes[at] >> SHARD_BITS) as usize]
+        self.bits()[bin.codes[at] as usize]
     }
 
     fn expect(&mut self, _: Forecast) -> Result<(), Limit> {
@@ -67,9 +63,7 @@ impl<'a> Visited for RankSet<'a> {
     }
 
     fn admit(&mut self, Bin { codes, is_new, .. }: &mut Bin<u64>) -> Result<(), Limit> {
-        note_each(fetched(codes, |&code| self.prefetch(code)), is_new, |_, code| {
-            Ok(self.set(code >> SHARD_BITS))
-        })
+        note_each(fetched(codes, |&code| self.prefetch(code)), is_new, |_, code| Ok(self.set(*code)))
     }
 
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {

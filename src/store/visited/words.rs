@@ -9,18 +9,18 @@ use crate::search::{Limit, Search};
 use crate::store::Bin;
 use crate::store::bins::{clear, deal_codes};
 use crate::store::table::{Bitmaps, Line, words_in};
-use crate::store::word_code::{encode_all, word_of};
+use crate::store::word_code::{decode, encode, encode_all, word_of};
 
 pub(crate) struct WordSet<'a, K> {
-    codes: Codes<'a>,
+    held: Held<'a>,
     /// The length at which a table is next compared with bitmaps.
     next_review: usize,
-    /// [`Codes`] always counts zero as held.
+    /// [`Held`] always counts zero as held.
     has_zero: bool,
     keys: PhantomData<K>,
 }
 
-enum Codes<'a> {
+enum Held<'a> {
     Sparse(Planned<'a, Line>),
     Dense(Bitmaps<'a>),
 }
@@ -28,32 +28,35 @@ enum Codes<'a> {
 impl<'a, K> WordSet<'a, K> {
     #[inline]
     pub fn new(search: &'a Search) -> Self {
-        let codes = Codes::Sparse(Planned::new(search));
-        Self { codes, next_review: search.grain() / 4, has_zero: false, keys: PhantomData }
+        let held = Held::Sparse(Planned::new(search));
+        Self { held, next_review: search.grain() / 4, has_zero: false, keys: PhantomData }
     }
 }
 
 impl Planned<'_, Line> {
-    fn add_all(&mut self, codes: &[u64], is_new: &mut Vec<u64>) -> Result<(), Limit> {
-        self.admit(codes.len(), is_new, |set, some, is_new| {
-            set.table.insert_all(&codes[some], is_new);
+    /// Leaves `words` as their codes.
+    fn add_all(&mut self, words: &mut [u64], is_new: &mut Vec<u64>) -> Result<(), Limit> {
+        encode_all(words);
+        self.admit(words.len(), is_new, |set, some, is_new| {
+            set.table.insert_all(&words[some], is_new);
             Ok(())
         })
     }
 }
 
-impl Codes<'_> {
-    fn add_all(&mut self, codes: &[u64], is_new: &mut Vec<u64>) -> Result<(), Limit> {
+impl Held<'_> {
+    /// It may leave `words` as their codes.
+    fn add_all(&mut self, words: &mut [u64], is_new: &mut Vec<u64>) -> Result<(), Limit> {
         let bitmaps = match self {
-            Self::Sparse(set) => return set.add_all(codes, is_new),
+            Self::Sparse(set) => return set.add_all(words, is_new),
             Self::Dense(bitmaps) => bitmaps,
         };
-        let left = bitmaps.insert_while_dense(codes, is_new)?;
-        if !left.is_empty() {
+        let added = bitmaps.insert_while_dense(words, is_new)?;
+        if added < words.len() {
             let (mut set, mut verdicts) = (Planned::new(bitmaps.search()), Vec::new());
             set.expect(Forecast::Rising(bitmaps.len()))?;
-            bitmaps.drain_codes(|codes| set.add_all(codes, &mut verdicts))?;
-            set.add_all(left, &mut verdicts)?;
+            bitmaps.drain_words(|words| set.add_all(words, &mut verdicts))?;
+            set.add_all(&mut words[added..], &mut verdicts)?;
             is_new.extend(verdicts);
             *self = Self::Sparse(set);
         }
@@ -68,11 +71,11 @@ impl Codes<'_> {
         let mut bins: Vec<Bin<()>> = (0..count).map(|_| Bin::default()).collect();
         let shards = set.split(count, |lines, shards| {
             clear(&mut bins, |_| ());
-            deal_codes(&mut bins, |codes| codes.extend(words_in(lines)));
+            deal_codes(&mut bins, |codes| codes.extend(words_in(lines).map(decode)));
             shards
                 .iter_mut()
                 .zip(&mut bins)
-                .try_for_each(|(shard, bin)| shard.add_all(&bin.codes, &mut bin.is_new))
+                .try_for_each(|(shard, bin)| shard.add_all(&mut bin.codes, &mut bin.is_new))
         })?;
         Ok(shards.into_iter().map(Self::Sparse).collect())
     }
@@ -83,35 +86,32 @@ impl<K: Hash + Send + Sync> Visited for WordSet<'_, K> {
 
     #[inline(always)]
     fn deal(keys: impl Iterator<Item = K>, bins: &mut [Bin<K>]) {
-        deal_codes(bins, |codes| {
-            codes.extend(keys.map(|key| word_of(&key)));
-            encode_all(codes);
-        });
+        deal_codes(bins, |codes| codes.extend(keys.map(|key| word_of(&key))));
     }
 
     #[inline(always)]
-    fn prefetch(&self, code: u64) {
-        match &self.codes {
-            Codes::Sparse(set) => set.table.fetcher()(code),
-            Codes::Dense(bitmaps) => bitmaps.prefetch(code),
+    fn prefetch(&self, word: u64) {
+        match &self.held {
+            Held::Sparse(set) => set.table.fetcher()(encode(word)),
+            Held::Dense(bitmaps) => bitmaps.prefetch(word),
         }
     }
 
     #[inline(always)]
     fn contains(&self, bin: &Bin<K>, at: usize) -> bool {
-        match (&self.codes, bin.codes[at]) {
+        match (&self.held, bin.codes[at]) {
             (_, 0) => self.has_zero,
-            (Codes::Sparse(set), code) => set.table.contains(code),
-            (Codes::Dense(bitmaps), code) => bitmaps.contains(code),
+            (Held::Sparse(set), word) => set.table.contains(encode(word)),
+            (Held::Dense(bitmaps), word) => bitmaps.contains(word),
         }
     }
 
     fn expect(&mut self, forecast: Forecast) -> Result<(), Limit> {
-        let Codes::Sparse(set) = &mut self.codes else { return Ok(()) };
+        let Held::Sparse(set) = &mut self.held else { return Ok(()) };
         if set.table.len() > self.next_review {
             self.next_review = 2 * set.table.len();
             if let Some(bitmaps) = Bitmaps::of(&set.table, set.lease.search())? {
-                self.codes = Codes::Dense(bitmaps);
+                self.held = Held::Dense(bitmaps);
                 return Ok(());
             }
         }
@@ -119,7 +119,7 @@ impl<K: Hash + Send + Sync> Visited for WordSet<'_, K> {
     }
 
     fn admit(&mut self, Bin { codes, is_new, .. }: &mut Bin<K>) -> Result<(), Limit> {
-        self.codes.add_all(codes, is_new)?;
+        self.held.add_all(codes, is_new)?;
         if !self.has_zero
             && let Some(at) = first_zero(codes)
         {
@@ -130,13 +130,13 @@ impl<K: Hash + Send + Sync> Visited for WordSet<'_, K> {
     }
 
     fn bitmap_bytes(&self) -> Option<usize> {
-        if let Codes::Dense(bitmaps) = &self.codes { Some(bitmaps.bytes()) } else { None }
+        if let Held::Dense(bitmaps) = &self.held { Some(bitmaps.bytes()) } else { None }
     }
 
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {
-        let Self { codes, next_review, has_zero, keys } = self;
-        let shard = |codes| Self { codes, next_review: next_review / count, has_zero, keys };
-        Ok(codes.split(count)?.into_iter().map(shard).collect())
+        let Self { held, next_review, has_zero, keys } = self;
+        let shard = |held| Self { held, next_review: next_review / count, has_zero, keys };
+        Ok(held.split(count)?.into_iter().map(shard).collect())
     }
 }
 
@@ -171,7 +171,7 @@ mod tests {
         }
         merge_verdicts(&mut bins);
         assert!(bins[0].granted().flatten().eq((0..words.len()).filter(|&at| model.insert(words[at]))));
-        shards.iter().filter(|shard| matches!(shard.codes, Codes::Dense(_))).count()
+        shards.iter().filter(|shard| matches!(shard.held, Held::Dense(_))).count()
     }
 
     #[test]
