@@ -221,7 +221,9 @@ mod tests {
         let words = Vec::from_iter((0..2_000).chain((1..10).map(|n| n << 20)));
         assert_eq!(offer(&words, &mut whole, &mut model), 1);
         let [set] = whole;
-        assert!((55..64).contains(&offer(&words, &mut set.split(64).unwrap(), &mut model)));
+        let (shards, scattered) = (&mut set.split(64).unwrap(), Vec::from_iter((1..400).map(|n| n << 20)));
+        offer(&scattered, shards, &mut model);
+        assert_eq!(offer(&[words, scattered].concat(), shards, &mut model), 1);
     }
 
     #[test]
