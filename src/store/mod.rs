@@ -18,7 +18,7 @@ mod trail;
 mod transpositions;
 mod two_bits;
 mod visited;
-mod word_code;
+mod word_mix;
 
 use std::hash::Hash;
 

@@ -95,7 +95,7 @@ impl<'a> TwoBits<'a> {
     /// that have this mark, and counts those.
     pub fn list(&self, words: &mut Range<usize>, mark: Mark, out: &mut [u64]) -> usize {
         fastest!({
-            let (mut len, mut word, all, mark) = (0, words.start, &self.words[..words.end], mark);
+            let (mut len, mut word, all) = (0, words.start, &self.words[..words.end]);
             while let Some(room) = out[len..].first_chunk_mut()
                 && let Some(marks) = all.get(word)
             {

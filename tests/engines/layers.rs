@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use fastrand::Rng;
-use statewalk::{Limit, Objective};
+use statewalk::{Limit, Objective, Solver, from_fn};
 
 use crate::census::Layers;
 use crate::contestants::{Contestant, PACES, Pace, USUAL_GRAIN};
@@ -145,4 +145,22 @@ fn one_slow_spell_does_not_keep_a_narrow_search_on_the_threads() {
     let census = Pace { threads: 2, ..PACES[0] }.solver(&puzzle).census().unwrap();
     assert_eq!(census.outcome.total(), LEN + 5);
     assert!(on_workers.into_inner() < LEN / 40);
+}
+
+#[test]
+fn a_piece_that_many_threads_share_is_paid_for_once() {
+    const FAN: u32 = 4_000;
+    let state = |number: u32| vec![number; 256];
+    let children = |parent: &Vec<u32>| match parent[0] {
+        0 => (1..=FAN).map(state),
+        number @ ..=FAN => (number + FAN..=number + FAN).map(state),
+        _ => (0..=0).map(state),
+    };
+    let puzzle = from_fn(children, |_| false);
+    let memory = |threads| {
+        let report = Solver::new(&puzzle, state(0)).threads(threads).grain(1 << 9).census().unwrap();
+        assert_eq!(report.outcome.depths, [1, FAN.into(), FAN.into()]);
+        report.stats.memory
+    };
+    assert!(memory(16) < 2 * memory(1), "{} against {}", memory(16), memory(1));
 }

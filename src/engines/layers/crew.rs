@@ -1,8 +1,8 @@
 //! One layer on several threads, with no lock and no atomic operation on a state.
 //!
-//! Each worker owns a shard of the visited set. It claims the next stretch of the layer, stages its
+//! Each worker owns a shard of the visited set. It claims an early stretch of the layer, stages its
 //! children, and posts each shard a bin of their keys. A shard takes bins in the order of their
-//! stretches and posts them back, and the worker then gathers the children that proved new.
+//! stretches and posts back its verdicts, and the worker then gathers the children that proved new.
 //!
 //! A worker has several stretches under way, so it seldom waits, and a faster one claims more.
 
@@ -252,7 +252,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         worker.shard.admit(&mut bin)?;
         let Hand { shares, empties, .. } = worker.hand;
         if sender != worker.number && empties.len() < shares.len() * self.post.len() {
-            empties.push(bin.unload());
+            empties.extend(bin.unload(self.load as usize / self.post.len()));
         }
         worker.turn = parents.end;
         _ = self.post[sender].send(Letter::Verdict { share, shard: worker.number, bin });

@@ -21,7 +21,7 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
 
     fn key(&self, puzzle: &P, state: &P::State) -> Self::Key;
 
-    /// Fills empty bins with the keys of some states. `before_each` is called before one is made.
+    /// [Deals](Visited::deal) the keys of some states. `before_each` is called before one is made.
     #[inline(always)]
     fn deal<'s>(
         &self,

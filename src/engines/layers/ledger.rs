@@ -30,17 +30,23 @@ pub(super) struct Claimant {
     pub number: usize,
     /// The nodes that it would like.
     pub usual: usize,
-    /// It will be able to claim again once the layer is done up to here. No stretch is done before those ahead of
-    /// it, so it must not pass over any that lies earlier.
+    /// It may claim again only once the stretch that starts here is done, and so must not pass over an earlier one.
     pub free_after: usize,
+}
+
+/// A stretch that waits for the worker that made its first state.
+struct SetAside<P: Puzzle> {
+    stretch: Stretch<P>,
+    maker: usize,
+    /// Of the pieces that end in it.
+    bytes: usize,
 }
 
 pub(super) struct Ledger<'l, 'a, P: Puzzle> {
     uncut: &'l mut Layer<P::State, P::Move>,
     /// The position of its first node.
     cut: usize,
-    /// Stretches that wait for the workers that made their states.
-    set_aside: VecDeque<(Stretch<P>, usize)>,
+    set_aside: VecDeque<SetAside<P>>,
     /// Harvests that are ahead of their turn.
     early: Vec<Harvest<P>>,
     found: &'l mut Found<'a, P>,
@@ -63,32 +69,35 @@ impl<'l, 'a, P: Puzzle> Ledger<'l, 'a, P> {
     /// The first stretch or, where states own memory, a near one whose states are in the claimant's own cache.
     pub fn claim(&mut self, claimant: &Claimant, workers: usize) -> Option<Stretch<P>> {
         if !needs_drop::<P::State>() {
-            return self.cut_next(claimant.usual, workers).map(|(stretch, _)| stretch);
+            return self.cut_off(self.next_len(claimant.usual, workers));
         }
-        let is_own = |&(_, maker): &(_, usize)| maker == claimant.number;
-        while self.set_aside.len() < 2 * workers
-            && !self.set_aside.iter().any(is_own)
-            && let Some(next) = self.cut_next(claimant.usual, workers)
-        {
-            self.set_aside.push_back(next);
+        let is_own = |waiting: &SetAside<P>| waiting.maker == claimant.number;
+        while self.set_aside.len() < 2 * workers && !self.set_aside.iter().any(is_own) {
+            let (len, bytes) = (self.next_len(claimant.usual, workers), self.uncut.bytes());
+            let most = len + len / 2;
+            let (maker, made) = self.uncut.first_maker(most);
+            let Some(stretch) =
+                self.cut_off(if (len.div_ceil(4)..most).contains(&made) { made } else { len })
+            else {
+                break;
+            };
+            self.set_aside.push_back(SetAside { stretch, maker, bytes: bytes - self.uncut.bytes() });
         }
-        let may_pass_over = self.set_aside.front()?.0.start >= claimant.free_after;
+        let may_pass_over = self.set_aside.front()?.stretch.start >= claimant.free_after;
         let own = self.set_aside.iter().position(is_own).filter(|_| may_pass_over);
-        self.set_aside.remove(own.unwrap_or(0)).map(|(stretch, _)| stretch)
+        self.set_aside.remove(own.unwrap_or(0)).map(|waiting| waiting.stretch)
     }
 
-    /// About `usual` nodes, or fewer, so that all `workers` have a part and end together; and who made the first.
-    fn cut_next(&mut self, usual: usize, workers: usize) -> Option<(Stretch<P>, usize)> {
-        let (start, left) = (self.cut, self.uncut.len());
-        let least = usual.min((start + left) / workers).div_ceil(4).max(1);
-        let mut len = left.div_ceil(2 * workers).clamp(least, usual).min(left);
-        let most = len + len / 2;
-        let (maker, made) = self.uncut.first_maker(most);
-        if needs_drop::<P::State>() && (len.div_ceil(4)..most).contains(&made) {
-            len = made;
-        }
+    /// The `usual` nodes, or fewer, so that all `workers` have a part and end together.
+    fn next_len(&self, usual: usize, workers: usize) -> usize {
+        let left = self.uncut.len();
+        let least = usual.min((self.cut + left) / workers).div_ceil(4).max(1);
+        left.div_ceil(2 * workers).clamp(least, usual).min(left)
+    }
+
+    fn cut_off(&mut self, len: usize) -> Option<Stretch<P>> {
         self.cut += len;
-        (len > 0).then(|| (Stretch { start, parents: self.uncut.split_front(len) }, maker))
+        (len > 0).then(|| Stretch { start: self.cut - len, parents: self.uncut.split_front(len) })
     }
 
     pub fn record(&mut self, harvest: Harvest<P>) -> Result<(), Halt> {
@@ -107,7 +116,7 @@ impl<'l, 'a, P: Puzzle> Ledger<'l, 'a, P> {
     }
 
     fn waiting_bytes(&self) -> usize {
-        let set_aside = self.set_aside.iter().map(|(stretch, _)| stretch.parents.bytes());
+        let set_aside = self.set_aside.iter().map(|waiting| waiting.bytes);
         self.uncut.bytes()
             + set_aside.chain(self.early.iter().map(|early| early.piece.bytes())).sum::<usize>()
     }

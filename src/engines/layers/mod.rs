@@ -192,7 +192,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         self.progress.can_advance(self.rules.most)
     }
 
-    /// Waking a thread takes a grain to repay, and splitting a table another.
+    /// Waking a thread takes a grain to repay, and splitting the set another, unless whole bitmaps move.
     fn threads_for(&self, children: u64) -> usize {
         let grains = || if self.seen[0].bitmap_bytes().is_some() { 1 } else { 2 };
         let is_repaid = match self.is_split() {

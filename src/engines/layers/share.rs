@@ -108,8 +108,8 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             meter,
             allowance: rules.most - depth - 1,
             made: 0,
-            heap_bytes: 0,
             reclaims: shards > 1 && I::lending().is_some(),
+            heap_bytes: 0,
             origin: 0,
             least_cut: DEAD,
         };
@@ -254,9 +254,10 @@ struct Stage<'s, 'a, 'w, 'm, P: Puzzle, B, R, K> {
     /// Where states own memory, so many of the share's children are new. Each replaces one of the stretch before,
     /// which is dropped just then, as in [`Stale`].
     made: usize,
-    heap_bytes: usize,
     /// Whether other cores have read those.
     reclaims: bool,
+    /// What the new children own.
+    heap_bytes: usize,
     /// That of the next child.
     origin: u64,
     least_cut: u64,

@@ -10,8 +10,10 @@ const WINDOW: usize = 64 + 8;
 /// A number below 2^32 that picks the shard of a code's block. It is written to become vector code.
 #[inline(always)]
 pub(super) fn lot(code: u64) -> u64 {
-    const GOLDEN_RATIO: u32 = 0x9e37_79b9;
-    ((code >> BLOCK_BITS ^ code >> (BLOCK_BITS + 32)) as u32).wrapping_mul(GOLDEN_RATIO).into()
+    // The fractions of the golden ratio and of the root of two.
+    let times = |half: u64, fraction: u32| u64::from(half as u32) * u64::from(fraction);
+    times(code >> BLOCK_BITS, 0x9e37_79b9).wrapping_add(times(code >> (BLOCK_BITS + 32), 0x6a09_e667))
+        & 0xffff_ffff
 }
 
 /// Replaces `high` by the codes whose [`lot`] is `least` or more, and `low` by the others. `taken` gets a bit for
@@ -138,10 +140,20 @@ fn deposit<S: Simd>(simd: S, bits: u64, places: u64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::store::bucket::assert_spreads_evenly;
 
     #[test]
     fn any_sixteen_bits_of_a_block_spread_its_lots_evenly() {
-        crate::store::bucket::assert_spreads_evenly(BLOCK_BITS, |code| lot(code) as usize >> 24);
+        assert_spreads_evenly(BLOCK_BITS, |code| lot(code) as usize >> 24);
+    }
+
+    #[test]
+    fn halves_that_go_together_do_not_cancel() {
+        let patterns: [fn(u64) -> u64; 3] =
+            [|n| n << 48 | n << 16, |n| n << 48 | (!n & 0xffff) << 16, |n| n << 44 | n << 12];
+        for pattern in patterns {
+            assert_spreads_evenly(48, |n| lot(pattern(n >> 48)) as usize >> 24);
+        }
     }
 
     #[test]

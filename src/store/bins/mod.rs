@@ -20,6 +20,9 @@ use super::{hash, ones};
 /// Codes that differ only in so many low bits form a *block*, and go to one shard.
 pub(super) const BLOCK_BITS: u32 = 12;
 
+/// A shorter list of codes is not worth a shard's keeping.
+const LEAST_KEPT: usize = 512;
+
 /// Keys that are offered to one shard together.
 pub(crate) struct Bin<K> {
     /// Each key's hash; or the key itself, if it is a word or a rank.
@@ -80,17 +83,18 @@ impl<K> Bin<K> {
         }
     }
 
-    /// Leaves it only its verdicts, and what its dealer needs.
-    pub fn unload(&mut self) -> Empties<K> {
-        self.own.whole.clear();
-        Empties {
-            codes: take(&mut self.codes),
-            places: take(&mut self.places),
-            keys: take(&mut self.own.whole),
-        }
+    /// Leaves it only its verdicts and what its dealer needs, if its lists would suit any bin of a `fair` length.
+    /// Were much longer ones passed round, all would come to be as long.
+    pub fn unload(&mut self, fair: usize) -> Option<Empties<K>> {
+        let Self { codes, places, own, .. } = self;
+        (LEAST_KEPT..4 * fair).contains(&codes.capacity()).then(|| {
+            own.whole.clear();
+            Empties { codes: take(codes), places: take(places), keys: take(&mut own.whole) }
+        })
     }
 
-    /// Takes lists from `empties` if it was [unloaded](Self::unload).
+    /// Takes lists from `empties` if it was [unloaded](Self::unload). Their old codes and places stay until it is
+    /// dealt to, which spares filling them with zeros.
     #[inline]
     pub fn reload(&mut self, empties: &mut Vec<Empties<K>>) {
         if let Some(Empties { codes, places, keys }) = empties.pop_if(|_| self.codes.capacity() == 0) {
@@ -133,7 +137,8 @@ pub(crate) fn bytes_of<K>(bins: &[Bin<K>]) -> usize {
     let of_lists =
         |codes: &Vec<u64>, places: &Vec<u64>| (codes.capacity() + places.capacity()) * size_of::<u64>();
     let of_bin = |Bin { codes, own, places, fork, spare, .. }: &Bin<K>| {
-        (of_lists(codes, places) + of_keys(own)) * bins.len().min(2)
+        let has_empties = bins.len() > 1 && codes.capacity() >= LEAST_KEPT;
+        (of_lists(codes, places) + of_keys(own)) * (1 + usize::from(has_empties))
             + of_lists(&fork.codes, &fork.places)
             + spare.capacity() * size_of::<K>()
     };

@@ -9,7 +9,7 @@ use crate::store::batches::{AHEAD, ones};
 use crate::store::bins::BLOCK_BITS;
 use crate::store::bucket::home;
 use crate::store::pages::{HUGE_PAGE, prefetch, prefetch_run, reserve_long};
-use crate::store::word_code::decode;
+use crate::store::word_mix::unmix;
 use crate::store::{HASHER, shard_of};
 
 const BLOCK: u64 = 1 << BLOCK_BITS;
@@ -105,7 +105,7 @@ impl<'a> Bitmaps<'a> {
             for lines in table.buckets.chunks(LINES_AT_ONCE) {
                 search.check()?;
                 words.clear();
-                words.extend(words_in(lines).map(decode));
+                words.extend(words_in(lines).map(unmix));
                 if bitmaps.insert_while_dense(&words, &mut is_new)? < words.len() {
                     return Ok(None);
                 }
@@ -126,7 +126,7 @@ impl<'a> Bitmaps<'a> {
         let mut sample = HashSet::with_capacity_and_hasher(most / one_in + 1, HASHER);
         for lines in table.buckets.chunks(LINES_AT_ONCE) {
             search.check()?;
-            let blocks = words_in(lines).map(|code| locate(decode(code)).0);
+            let blocks = words_in(lines).map(|mixed| locate(unmix(mixed)).0);
             for block in blocks.filter(|block| (spread(*block) >> 32) as usize & (one_in - 1) == 0) {
                 if sample.insert(block) && sample.len() * one_in > most {
                     return Ok(false);

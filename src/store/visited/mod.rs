@@ -37,7 +37,7 @@ pub(crate) trait Visited: Send + Sync + Sized {
         0
     }
 
-    /// Fills empty bins, one for each shard.
+    /// Fills bins that are new or [cleared](super::bins::clear), one for each shard.
     fn deal(keys: impl Iterator<Item = Self::Key>, bins: &mut [Bin<Self::Key>]);
 
     fn prefetch(&self, code: u64);
@@ -48,7 +48,8 @@ pub(crate) trait Visited: Send + Sync + Sized {
     /// Lets it grow in fewer steps.
     fn expect(&mut self, forecast: Forecast) -> Result<(), Limit>;
 
-    /// Adds a bin's keys in order, and notes which are new. The thread that made them drops them.
+    /// Adds a bin's keys in order, and notes which are new. It may overwrite the codes, but the thread that made the
+    /// keys drops them.
     fn admit(&mut self, bin: &mut Bin<Self::Key>) -> Result<(), Limit>;
 
     /// Whether it has met different keys with one hash. Only a set of keys that own memory must know.

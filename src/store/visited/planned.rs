@@ -73,7 +73,7 @@ impl<'a, B: Slots> Planned<'a, B> {
 
     /// A table with room for one of `count` shares. Keys arrive in hash order, and would pile up at the front of a
     /// smaller one.
-    pub fn empty_shard(&self, count: usize) -> Result<Self, Limit> {
+    fn empty_shard(&self, count: usize) -> Result<Self, Limit> {
         let mut shard = Self::new(self.lease.search());
         shard.reserve(self.table.len() / count * 9 / 8).map(|()| shard)
     }

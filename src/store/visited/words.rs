@@ -1,4 +1,4 @@
-//! A visited set of keys that fit a word. It holds their codes in a table or, while they lie close together, as bits.
+//! A visited set of keys that fit a word. It holds them mixed in a table or, while they lie close together, as bits.
 
 use std::hash::Hash;
 use std::marker::PhantomData;
@@ -9,7 +9,7 @@ use crate::search::{Limit, Search};
 use crate::store::Bin;
 use crate::store::bins::{clear, deal_codes};
 use crate::store::table::{Bitmaps, Line, words_in};
-use crate::store::word_code::{decode, encode, encode_all, word_of};
+use crate::store::word_mix::{mix, mix_all, unmix, word_of};
 
 pub(crate) struct WordSet<'a, K> {
     held: Held<'a>,
@@ -34,9 +34,9 @@ impl<'a, K> WordSet<'a, K> {
 }
 
 impl Planned<'_, Line> {
-    /// Leaves `words` as their codes.
+    /// Leaves `words` mixed.
     fn add_all(&mut self, words: &mut [u64], is_new: &mut Vec<u64>) -> Result<(), Limit> {
-        encode_all(words);
+        mix_all(words);
         self.admit(words.len(), is_new, |set, some, is_new| {
             set.table.insert_all(&words[some], is_new);
             Ok(())
@@ -45,7 +45,7 @@ impl Planned<'_, Line> {
 }
 
 impl Held<'_> {
-    /// It may leave `words` as their codes.
+    /// It may leave `words` mixed.
     fn add_all(&mut self, words: &mut [u64], is_new: &mut Vec<u64>) -> Result<(), Limit> {
         let bitmaps = match self {
             Self::Sparse(set) => return set.add_all(words, is_new),
@@ -71,7 +71,7 @@ impl Held<'_> {
         let mut bins: Vec<Bin<()>> = (0..count).map(|_| Bin::default()).collect();
         let shards = set.split(count, |lines, shards| {
             clear(&mut bins, |_| ());
-            deal_codes(&mut bins, |codes| codes.extend(words_in(lines).map(decode)));
+            deal_codes(&mut bins, |codes| codes.extend(words_in(lines).map(unmix)));
             shards
                 .iter_mut()
                 .zip(&mut bins)
@@ -92,7 +92,7 @@ impl<K: Hash + Send + Sync> Visited for WordSet<'_, K> {
     #[inline(always)]
     fn prefetch(&self, word: u64) {
         match &self.held {
-            Held::Sparse(set) => set.table.fetcher()(encode(word)),
+            Held::Sparse(set) => set.table.fetcher()(mix(word)),
             Held::Dense(bitmaps) => bitmaps.prefetch(word),
         }
     }
@@ -101,7 +101,7 @@ impl<K: Hash + Send + Sync> Visited for WordSet<'_, K> {
     fn contains(&self, bin: &Bin<K>, at: usize) -> bool {
         match (&self.held, bin.codes[at]) {
             (_, 0) => self.has_zero,
-            (Held::Sparse(set), word) => set.table.contains(encode(word)),
+            (Held::Sparse(set), word) => set.table.contains(mix(word)),
             (Held::Dense(bitmaps), word) => bitmaps.contains(word),
         }
     }

@@ -13,8 +13,6 @@ use crate::puzzle::Puzzle;
 use crate::search::{Limit, Search};
 use crate::store::{Mark, Plane, TwoBits};
 
-/// Layers below this share of the ranks are listed, so that a deep space is not swept at each step.
-const LISTED_SHARE: u64 = 1024;
 const CHUNKS_PER_THREAD: usize = 64;
 
 pub(crate) struct Sweep<'a, P, R> {
@@ -32,6 +30,12 @@ pub(crate) struct Sweep<'a, P, R> {
     planes: Vec<Plane<'a>>,
 }
 
+/// Small layers are listed, so that a deep space is not swept at each step. The lists take no lease, and so are kept
+/// to a few megabytes, or a few hundredths of the marks.
+fn longest_listed(size: u64) -> u64 {
+    (size / 1024).min((size / 8192).max(1 << 17))
+}
+
 /// One task's part of a sweep, and the states of the next layer that it was first to mark.
 #[repr(align(128))]
 struct Chunk {
@@ -46,7 +50,7 @@ impl Chunk {
     /// One of so many chunks, in a space of `size` indices.
     fn new(range: Range<usize>, chunks: usize, size: u64) -> Self {
         // Early chunks claim more than their share.
-        let most_listed = size / LISTED_SHARE / chunks.min(CHUNKS_PER_THREAD) as u64 + 64;
+        let most_listed = longest_listed(size) / chunks.div_ceil(2) as u64 + 64;
         Self { range, claimed: 0, listed: Vec::new(), most_listed }
     }
 }
@@ -123,7 +127,7 @@ impl<'a, P: Puzzle, R: Rank<P>> Sweep<'a, P, R> {
         self.len = chunks.iter().map(|chunk| chunk.claimed).sum();
         self.unseen -= self.len;
         let is_whole = chunks.iter().all(|chunk| chunk.listed.len() as u64 == chunk.claimed);
-        self.listed = (is_whole && self.len <= self.rank.size() / LISTED_SHARE).then(|| {
+        self.listed = (is_whole && self.len <= longest_listed(self.rank.size())).then(|| {
             let mut listed: Vec<_> = chunks.into_iter().flat_map(|chunk| chunk.listed).collect();
             listed.sort_unstable();
             listed

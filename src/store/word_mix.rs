@@ -1,4 +1,4 @@
-//! Turns a key that fits a word into that word, and the word, one to one, into a code that serves as its hash too.
+//! Turns a key that fits a word into that word, and mixes words one to one, so that each is its own hash.
 
 use std::hash::{Hash, Hasher};
 
@@ -29,23 +29,23 @@ pub(super) fn word_of(key: &impl Hash) -> u64 {
     word.finish()
 }
 
-/// That of zero is zero.
+/// Zero stays zero.
 #[inline(always)]
-pub(super) fn encode(word: u64) -> u64 {
+pub(super) fn mix(word: u64) -> u64 {
     ROUNDS.iter().fold(word, |word, &(shift, odd)| (word ^ word >> shift).wrapping_mul(odd))
 }
 
-pub(super) fn encode_all(words: &mut [u64]) {
+pub(super) fn mix_all(words: &mut [u64]) {
     fearless_simd::dispatch!(fearless_simd::Level::new(), _ => for word in words {
-        *word = encode(*word);
+        *word = mix(*word);
     });
 }
 
 #[inline(always)]
-pub(super) fn decode(code: u64) -> u64 {
-    ROUNDS.iter().rfold(code, |code, &(shift, odd)| {
-        let mixed = code.wrapping_mul(inverse(odd));
-        mixed ^ mixed >> shift ^ mixed >> (2 * shift)
+pub(super) fn unmix(mixed: u64) -> u64 {
+    ROUNDS.iter().rfold(mixed, |mixed, &(shift, odd)| {
+        let folded = mixed.wrapping_mul(inverse(odd));
+        folded ^ folded >> shift ^ folded >> (2 * shift)
     })
 }
 
@@ -61,17 +61,17 @@ mod tests {
     use crate::store::bucket::assert_spreads_evenly;
 
     #[test]
-    fn a_code_shows_its_word() {
+    fn mixing_can_be_undone() {
         let mut random = fastrand::Rng::with_seed(1);
         let words = Vec::from_iter((0..64).map(|bit| 1 << bit).chain((0..999).map(|_| random.u64(..))));
-        let mut codes = words.clone();
-        encode_all(&mut codes);
-        assert!(codes.into_iter().map(decode).eq(words));
-        assert_eq!(encode(0), 0);
+        let mut mixed = words.clone();
+        mix_all(&mut mixed);
+        assert!(mixed.into_iter().map(unmix).eq(words));
+        assert_eq!(mix(0), 0);
     }
 
     #[test]
-    fn any_sixteen_bits_of_a_word_spread_its_codes_evenly() {
-        assert_spreads_evenly(0, |word| crate::store::bucket::home(encode(word), 256));
+    fn any_sixteen_bits_of_a_word_spread_it_evenly() {
+        assert_spreads_evenly(0, |word| crate::store::bucket::home(mix(word), 256));
     }
 }
