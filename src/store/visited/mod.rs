@@ -94,7 +94,7 @@ fn note_each<T>(
 mod tests {
     use super::*;
     use crate::search::{Limits, Search};
-    use crate::store::bins::merge_verdicts;
+    use crate::store::bins::{clear, merge_verdicts};
 
     /// Rows that differ in their lengths alone, some of them past what one byte can say.
     fn zeros_in_rows(n: u64) -> Vec<Vec<u8>> {
@@ -111,25 +111,26 @@ mod tests {
         }
     }
 
-    /// Offers keys, most of them repeated, to a set and then to its shards.
+    /// Offers keys, most of them repeated, to a set and then to its shards, in bins whose lists go round.
     fn agrees_with_a_hash_set<V: Visited>(set: V, key: impl Fn(u64) -> V::Key, shards: usize) {
         const KEYS: u64 = 30_000;
         let (mut random, mut model) = (fastrand::Rng::with_seed(1), std::collections::HashSet::new());
-        let dealt = |numbers: &[u64], shards| {
-            let mut bins: Vec<_> = (0..shards).map(|_| Bin::default()).collect();
-            V::deal(numbers.iter().map(|&n| key(n)), &mut bins);
-            bins
-        };
         let mut offer = |shards: &mut [V], must_have: u64| {
-            for len in [0, 1, 100, 128, 300, 5_000, 1, 10_000] {
+            let (mut bins, mut empties) = (Vec::from_iter(shards.iter().map(|_| Bin::default())), Vec::new());
+            for len in [0, 1, 100, 128, 300, 5_000, 1, 10_000, 0, 70] {
                 let numbers: Vec<_> =
                     (0..len).map(|at| if at % 100 == 70 { must_have } else { random.u64(1..KEYS) }).collect();
-                let mut bins = dealt(&numbers, shards.len());
+                clear(&mut bins, |_| ());
+                bins.iter_mut().for_each(|bin| bin.reload(&mut empties));
+                V::deal(numbers.iter().map(|&n| key(n)), &mut bins);
                 shards.iter_mut().zip(&mut bins).for_each(|(shard, bin)| shard.admit(bin).unwrap());
+                empties
+                    .extend(bins.iter_mut().filter(|_| shards.len() > 1).filter_map(|bin| bin.unload(5_000)));
                 merge_verdicts(&mut bins);
                 assert!(bins[0].granted().flatten().eq((0..len).filter(|&at| model.insert(numbers[at]))));
             }
-            let all = &dealt(&Vec::from_iter(0..KEYS), 1)[0];
+            let all = &mut Bin::default();
+            V::deal((0..KEYS).map(&key), std::slice::from_mut(all));
             for (at, &code) in all.codes.iter().enumerate() {
                 let shard = &shards[crate::store::shard_of(code, shards.len())];
                 assert_eq!(shard.contains(all, at), model.contains(&(at as u64)));
