@@ -92,12 +92,13 @@ impl Meter<'_> {
         (self.search.grain() as u64).min(self.pace / 2).max(1)
     }
 
-    /// Whether the search, with `coming` more nodes, is long enough that first sharing it out costs little beside it.
-    pub(crate) fn has_earned_threads(&self, coming: u64) -> bool {
+    /// How many times over the search, with `coming` more nodes, is long enough that first sharing it out costs little.
+    pub(crate) fn threads_earned(&self, coming: u64) -> f64 {
         /// Three milliseconds at the usual grain. Threads start with cold caches and heaps, and lose about one.
         const SECONDS_A_NODE: f64 = 200e-9;
         let with_coming = 1.0 + coming as f64 / self.total().max(1) as f64;
-        self.search.stats().elapsed.as_secs_f64() * with_coming >= self.search.grain() as f64 * SECONDS_A_NODE
+        self.search.stats().elapsed.as_secs_f64() * with_coming
+            / (self.search.grain() as f64 * SECONDS_A_NODE)
     }
 
     /// Takes its pace from nodes that other threads made while it stood still.

@@ -107,7 +107,7 @@ impl<'a, P: Puzzle, Memo: Clone + Send + Sync> DepthFirst<'a, P, Memo> {
             if meter.total() - before >= (8 * meter.grain()).max(stack.frames.len() as u64) {
                 before = meter.total();
                 // A stem that has not branched yet would make a single task.
-                let is_shared = search.threads() > 1 && meter.has_earned_threads(0);
+                let is_shared = search.threads() > 1 && meter.threads_earned(0) >= 1.0;
                 if is_shared && stamp.task < u32::MAX / 4 * 3 && stack.waiting() > 1 {
                     return tasks::finish(diver, &course, table, search, best);
                 }

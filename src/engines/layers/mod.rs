@@ -192,12 +192,14 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         self.progress.can_advance(self.rules.most)
     }
 
-    /// Waking a thread takes a grain to repay, and splitting the set another, unless whole bitmaps move.
+    /// Waking a thread takes a grain to repay, and splitting the set another.
     fn threads_for(&self, children: u64) -> usize {
-        let grains = || if self.seen[0].bitmap_bytes().is_some() { 1 } else { 2 };
-        let is_repaid = match self.is_split() {
-            true => children >= self.meter.grain(),
-            false => children >= grains() * self.meter.grain() && self.meter.has_earned_threads(children),
+        let is_repaid = match children / self.meter.grain() {
+            0 => false,
+            _ if self.is_split() => true,
+            // Bitmaps are cheap to split, but layers so narrow gain little each.
+            1 => self.seen[0].bitmap_bytes().is_some() && self.meter.threads_earned(children) >= 2.0,
+            _ => self.meter.threads_earned(children) >= 1.0,
         };
         if is_repaid { self.search.threads() } else { 1 }
     }

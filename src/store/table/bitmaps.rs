@@ -203,15 +203,20 @@ impl<'a> Bitmaps<'a> {
         if size_of_val(directory) > CACHED_BYTES {
             slots[..words.len()].iter().for_each(|&slot| prefetch(directory.as_ptr().wrapping_add(slot)));
         }
+        // The slots that are done with make room for a list of the words whose blocks lie further on, or are new.
         let mut missed = 0;
         for at in 0..words.len() {
-            match directory.get(slots[at]) {
-                Some(&[name, start]) if name == blocks[at] => positions[at] += start as usize,
-                _ => {
-                    std::hint::cold_path();
-                    slots[missed % AHEAD] = at;
-                    missed += 1;
-                }
+            let start_in = |slot: usize| {
+                directory.get(slot).filter(|entry| entry[0] == blocks[at]).map(|entry| entry[1])
+            };
+            if let Some(start) = start_in(slots[at]) {
+                positions[at] += start as usize;
+            } else {
+                std::hint::cold_path();
+                let start = start_in(slots[at] + 1);
+                positions[at] += start.unwrap_or(0) as usize;
+                slots[missed % AHEAD] = at;
+                missed += usize::from(start.is_none());
             }
         }
         for &at in &slots[..missed] {
