@@ -10,18 +10,6 @@ pub(crate) fn fetched<'i, T>(items: &'i [T], fetch: impl Fn(&'i T)) -> impl Iter
     items.iter().enumerate().inspect(move |(at, _)| items.get(at + AHEAD).into_iter().for_each(&fetch))
 }
 
-/// Shows `write` each item. Loads may wait until they know where earlier stores go, so eight are read at a time.
-#[inline(always)]
-pub(super) fn in_eights<T: Copy>(items: &[T], mut write: impl FnMut(T)) {
-    let (eights, rest) = items.as_chunks::<8>();
-    for &eight in eights {
-        for item in eight {
-            write(item);
-        }
-    }
-    rest.iter().copied().for_each(write);
-}
-
 /// The positions of the ones in a word, lowest first.
 #[inline(always)]
 pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::batches::in_eights;
 use super::pages::{HUGE_PAGE, Pages};
 use crate::cpu::fastest;
 use crate::search::{Lease, Limit, Search};
@@ -168,12 +167,18 @@ impl<'a> Plane<'a> {
         self.words.fill(0);
     }
 
+    /// It reads eight indices at a time, so that those loads wait for none of its stores.
     #[inline(always)]
     pub fn set_all(&mut self, indices: &[u64]) {
-        let words = &mut self.words[..];
-        in_eights(indices, |index| {
-            words[(index / TwoBits::PER_WORD) as usize] |= 1 << (index % TwoBits::PER_WORD)
-        });
+        let (words, (eights, rest)) = (&mut self.words[..], indices.as_chunks::<8>());
+        let mut set =
+            |index: u64| words[(index / TwoBits::PER_WORD) as usize] |= 1 << (index % TwoBits::PER_WORD);
+        for &eight in eights {
+            for index in eight {
+                set(index);
+            }
+        }
+        rest.iter().copied().for_each(set);
     }
 }
 

@@ -49,6 +49,12 @@ pub(super) fn unmix(mixed: u64) -> u64 {
     })
 }
 
+/// The low half of a word times a factor, which a vector does in one step.
+#[inline(always)]
+pub(super) fn half_times(word: u64, factor: u32) -> u64 {
+    u64::from(word as u32) * u64::from(factor)
+}
+
 /// Modulo 2^64. An odd number is its own inverse in three bits, and each of Newton's steps doubles those.
 #[inline(always)]
 fn inverse(odd: u64) -> u64 {

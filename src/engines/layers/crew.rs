@@ -215,8 +215,8 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
     fn claim(&self, Worker { number, claims, recent, .. }: &Worker<'_, 'a, P, I>) -> Option<Stretch<P>> {
         let usual = (self.load * recent.expanded / recent.load.max(recent.expanded)).max(1) as usize;
         let held = claims.iter().flatten().map(|claim| claim.start);
-        let free_after = if held.clone().count() + 1 < SHARES_EACH { None } else { held.min() };
-        let claimant = Claimant { number: *number, usual, free_after: free_after.unwrap_or(0) };
+        let is_last_share = held.clone().count() + 1 == SHARES_EACH;
+        let claimant = Claimant { number: *number, usual, free_after: held.min().filter(|_| is_last_share) };
         self.ledger().claim(&claimant, self.post.len())
     }
 

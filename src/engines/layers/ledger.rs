@@ -30,8 +30,9 @@ pub(super) struct Claimant {
     pub number: usize,
     /// The nodes that it would like.
     pub usual: usize,
-    /// It may claim again only once the stretch that starts here is done, and so must not pass over an earlier one.
-    pub free_after: usize,
+    /// The start of a stretch that must be done before it can claim again. To pass over an earlier one could leave
+    /// every worker waiting.
+    pub free_after: Option<usize>,
 }
 
 /// A stretch that waits for the worker that made its first state.
@@ -83,7 +84,7 @@ impl<'l, 'a, P: Puzzle> Ledger<'l, 'a, P> {
             };
             self.set_aside.push_back(SetAside { stretch, maker, bytes: bytes - self.uncut.bytes() });
         }
-        let may_pass_over = self.set_aside.front()?.stretch.start >= claimant.free_after;
+        let may_pass_over = Some(self.set_aside.front()?.stretch.start) >= claimant.free_after;
         let own = self.set_aside.iter().position(is_own).filter(|_| may_pass_over);
         self.set_aside.remove(own.unwrap_or(0)).map(|waiting| waiting.stretch)
     }

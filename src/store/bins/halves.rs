@@ -3,17 +3,18 @@
 use fearless_simd::{Level, Simd, dispatch, mask8x64, prelude::*, u8x64};
 
 use super::BLOCK_BITS;
+use crate::store::word_mix::half_times;
 
 /// The codes that one word of bits stands for, and room for a vector after the last.
 const WINDOW: usize = 64 + 8;
 
-/// A number below 2^32 that picks the shard of a code's block. It is written to become vector code.
+/// A number below 2^32 that picks the shard of a code's block.
 #[inline(always)]
 pub(super) fn lot(code: u64) -> u64 {
     // The fractions of the golden ratio and of the root of two.
-    let times = |half: u64, fraction: u32| u64::from(half as u32) * u64::from(fraction);
-    times(code >> BLOCK_BITS, 0x9e37_79b9).wrapping_add(times(code >> (BLOCK_BITS + 32), 0x6a09_e667))
-        & 0xffff_ffff
+    let low = half_times(code >> BLOCK_BITS, 0x9e37_79b9);
+    let high = half_times(code >> (BLOCK_BITS + 32), 0x6a09_e667);
+    low.wrapping_add(high) % (1 << 32)
 }
 
 /// Replaces `high` by the codes whose [`lot`] is `least` or more, and `low` by the others. `taken` gets a bit for
@@ -24,12 +25,24 @@ pub(super) fn part(codes: &[u64], least: u32, halves: [&mut Vec<u64>; 2], taken:
         S::u64s::from_fn(simd, |lane| lot(codes[lane])).simd_ge(u64::from(least))
     }
     taken.clear();
-    dispatch!(Level::new(), simd => part_by(simd, codes, halves, #[inline(always)] |_, some| goes_high(simd, some, least), #[inline(always)] |bits| taken.push(bits)));
+    dispatch!(Level::new(), simd => part_by(
+        simd,
+        codes,
+        halves,
+        #[inline(always)] |_, some| goes_high(simd, some, least),
+        #[inline(always)] |bits| taken.push(bits),
+    ));
 }
 
 /// Parts a list as long as some codes in the way that they were.
 pub(super) fn part_alike(items: &[u64], halves: [&mut Vec<u64>; 2], taken: &[u64]) {
-    dispatch!(Level::new(), simd => part_by(simd, items, halves, #[inline(always)] |at, _| SimdMask::from_bitmask(simd, taken[at / 64] >> (at % 64)), |_| ()));
+    dispatch!(Level::new(), simd => part_by(
+        simd,
+        items,
+        halves,
+        #[inline(always)] |at, _| SimdMask::from_bitmask(simd, taken[at / 64] >> (at % 64)),
+        |_| (),
+    ));
 }
 
 /// `goes_high` is given each vector and its position, and `note` its answers for each 64 items.
@@ -99,15 +112,17 @@ fn sift<S: Simd>(
 pub(super) fn interleave(low: &mut Vec<u64>, high: &mut Vec<u64>, pattern: &mut [u64]) {
     low.extend([0; 2]);
     high.extend([0; 2]);
-    match Level::new() {
-        #[cfg(target_arch = "x86_64")]
-        level if let Some(token) = level.as_avx2().filter(|_| crate::cpu::has_fast_deposit()) => {
-            interleave_by_pdep(token, low, high, pattern)
-        }
-        level => {
-            dispatch!(level, simd => interleave_by(low, high, pattern, #[inline(always)] |bits, places| deposit(simd, bits, places)))
-        }
+    #[cfg(target_arch = "x86_64")]
+    if let Some(token) = Level::new().as_avx2().filter(|_| crate::cpu::has_fast_deposit()) {
+        return interleave_by_pdep(token, low, high, pattern);
     }
+    interleave_by_vectors(low, high, pattern);
+}
+
+fn interleave_by_vectors(low: &[u64], high: &[u64], pattern: &mut [u64]) {
+    dispatch!(Level::new(), simd => {
+        interleave_by(low, high, pattern, #[inline(always)] |bits, places| deposit(simd, bits, places));
+    });
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -176,7 +191,7 @@ mod tests {
 
                 let (mut low, mut high, mut again) = (bits_of(&low), bits_of(&high), taken.clone());
                 interleave(&mut low, &mut high, &mut taken);
-                dispatch!(Level::new(), simd => interleave_by(&low, &high, &mut again, |bits, places| deposit(simd, bits, places)));
+                interleave_by_vectors(&low, &high, &mut again);
                 assert_eq!([&taken, &again], [&bits_of(&codes); 2]);
             }
         }

@@ -9,7 +9,7 @@ use crate::store::batches::{AHEAD, ones};
 use crate::store::bins::BLOCK_BITS;
 use crate::store::bucket::home;
 use crate::store::pages::{HUGE_PAGE, prefetch, prefetch_run, reserve_long};
-use crate::store::word_mix::unmix;
+use crate::store::word_mix::{half_times, unmix};
 use crate::store::{HASHER, shard_of};
 
 const BLOCK: u64 = 1 << BLOCK_BITS;
@@ -31,12 +31,11 @@ fn locate(word: u64) -> (u64, u64) {
     (word - word % BLOCK, word % BLOCK)
 }
 
-/// A hash of a block's name. It multiplies only halves of words, which a vector does in one step.
+/// A hash of a block's name.
 #[inline(always)]
 fn spread(block: u64) -> u64 {
-    let times = |half: u64, odd: u32| u64::from(half as u32) * u64::from(odd);
-    let sum = times(block >> BLOCK_BITS, 0x85eb_ca6b).wrapping_add(times(block >> 32, 0xc2b2_ae35));
-    times(sum ^ sum >> 32, 0x7feb_352d) << 32
+    let sum = half_times(block >> BLOCK_BITS, 0x85eb_ca6b).wrapping_add(half_times(block >> 32, 0xc2b2_ae35));
+    half_times(sum ^ sum >> 32, 0x7feb_352d) << 32
 }
 
 /// The name of a block, and the position of its first bit. A free slot is all zeros, and so stands for block zero.
