@@ -92,7 +92,7 @@ impl<'l, 'a, P: Puzzle> Ledger<'l, 'a, P> {
     /// The `usual` nodes, or fewer, so that all `workers` have a part and end together.
     fn next_len(&self, usual: usize, workers: usize) -> usize {
         let left = self.uncut.len();
-        let least = usual.min((self.cut + left) / workers).div_ceil(4).max(1);
+        let least = usual.min((self.cut + left) / workers).div_ceil(2).max(1);
         left.div_ceil(2 * workers).clamp(least, usual).min(left)
     }
 
