@@ -130,8 +130,8 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         let least_cut = stage.least_cut.saturating_add(depth + 1);
         let (load, len) = (stage.load(), stage.len());
         (self.heap_bytes, self.staged) = (stage.heap_bytes, len);
-        // The last stretch of a layer may be short, and then the next needs these again.
-        self.children.truncate(64 * len);
+        // Stretches shorten at the end of a layer, and then grow again.
+        self.children.truncate(8 * len);
         Ok(Tally { expanded, offered, load: offered.max(load as u64), least_cut, ..Tally::EMPTY })
     }
 
