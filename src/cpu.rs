@@ -19,8 +19,7 @@ macro_rules! fastest {
 
 pub(crate) use fastest;
 
-/// Whether `pdep`, if the processor has it, takes a few cycles. AMD's families before Zen 3 run it as
-/// microcode (Agner Fog's instruction tables).
+/// Whether `pdep`, if the processor has it, takes a few cycles. AMD's families before Zen 3 run it as microcode.
 #[cfg(target_arch = "x86_64")]
 pub(crate) fn has_fast_deposit() -> bool {
     static FAMILY: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| {

@@ -163,6 +163,15 @@ mod tests {
     }
 
     #[test]
+    fn all_of_a_block_has_one_lot() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let blocks = (0..64 - BLOCK_BITS).map(|bit| 1 << bit).chain((0..50).map(|_| random.u64(..)));
+        for first in blocks.map(|block| block << BLOCK_BITS) {
+            assert!((0..1 << BLOCK_BITS).all(|place| lot(first + place) == lot(first)), "{first}");
+        }
+    }
+
+    #[test]
     fn halves_that_go_together_do_not_cancel() {
         let patterns: [fn(u64) -> u64; 3] =
             [|n| n << 48 | n << 16, |n| n << 48 | (!n & 0xffff) << 16, |n| n << 44 | n << 12];

@@ -196,9 +196,7 @@ fn source<K>(bins: &mut [Bin<K>]) -> [&mut Vec<u64>; 2] {
 pub(super) fn deal_codes<K>(bins: &mut [Bin<K>], list: impl FnOnce(&mut Vec<u64>)) {
     let [codes, _] = source(bins);
     list(codes);
-    if bins.len() > 1 {
-        halve(bins, 0, bins.len());
-    }
+    halve(bins, 0, bins.len());
 }
 
 fn halve<K>(bins: &mut [Bin<K>], first: usize, shards: usize) {

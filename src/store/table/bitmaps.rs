@@ -171,6 +171,7 @@ impl<'a> Bitmaps<'a> {
                 // Loads may wait until they know where earlier stores go, so all the bits are found before any is set.
                 self.find_bits(due, &mut found)?;
                 for some in found.positions[..due.len()].chunks(64) {
+                    // Where it knows the length, the optimiser unrolls the loops.
                     let were_clear = match some.as_array::<64>() {
                         Some(all) => set_bits(&mut self.bits, all),
                         None => set_bits(&mut self.bits, some),
@@ -196,6 +197,7 @@ impl<'a> Bitmaps<'a> {
         let words = &words[..words.len().min(AHEAD)];
         for (at, &word) in words.iter().enumerate() {
             let (block, place) = locate(word);
+            // A length of half a word spares the vectors a multiplication. A wrong slot would only be a miss.
             (blocks[at], slots[at], positions[at]) =
                 (block, home(spread(block), directory.len() as u32 as usize), place as usize);
         }
