@@ -158,7 +158,7 @@ fn available() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
     let pid = sysinfo::get_current_pid().ok()?;
-    let memory_only = ProcessRefreshKind::nothing().with_memory();
+    let memory_only = ProcessRefreshKind::nothing().without_tasks().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory_only);
     let process = system.process(pid)?;
     // A container's free memory leaves out the page cache, which the kernel would give up.

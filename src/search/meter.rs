@@ -14,9 +14,11 @@ const LONGEST_INTERVAL: u64 = 1 << 16;
 /// Counts the nodes of one thread. See [`Search::meter`].
 pub struct Meter<'a> {
     search: &'a Search<'a>,
-    unreported: u64,
     is_counted: bool,
+    /// The nodes from one check to the next.
     interval: u64,
+    /// Those of them that may still be counted with no check.
+    credit: u64,
     /// `None` if it does not know since when it has been counting.
     last_check: Option<Duration>,
     /// Nodes in a period, as last measured over long enough to tell.
@@ -33,9 +35,9 @@ impl Search<'_> {
         let interval = if self.is_watched() || self.max_nodes().is_some() { FIRST_INTERVAL } else { 1 << 10 };
         Meter {
             search: self,
-            unreported: 0,
             is_counted: true,
             interval,
+            credit: interval - 1,
             last_check: None,
             pace: u64::MAX,
             refusal: None,
@@ -56,8 +58,12 @@ impl Meter<'_> {
     /// Adds generated nodes. An error says that the search must end.
     #[inline(always)]
     pub fn count(&mut self, nodes: u64) -> Result<(), Limit> {
-        self.unreported += nodes;
-        if self.unreported < self.interval { Ok(()) } else { self.check() }
+        if self.spend(nodes) { Ok(()) } else { self.check(nodes) }
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, nodes: u64) -> bool {
+        self.credit.checked_sub(nodes).map(|left| self.credit = left).is_some()
     }
 
     /// Whether a child may be built. Where states own memory, a single node may outlast a timeout or
@@ -67,12 +73,15 @@ impl Meter<'_> {
         if !needs_drop::<State>() {
             return true;
         }
-        !self.has_refused::<State>()
-            && self
-                .count(1)
-                .and_then(|()| make_room())
-                .inspect_err(|&limit| self.refusal = Some(limit))
-                .is_ok()
+        let counted = if self.spend(1) { Ok(()) } else { self.check(1) };
+        counted.and_then(|()| make_room()).map_err(|limit| self.refuse(limit)).is_ok()
+    }
+
+    /// Leaves no credit, so that each later child meets the refusal in [`check`](Self::check).
+    #[cold]
+    fn refuse(&mut self, limit: Limit) {
+        self.flush(0);
+        (self.interval, self.credit, self.refusal) = (1, 0, Some(limit));
     }
 
     #[inline(always)]
@@ -109,30 +118,37 @@ impl Meter<'_> {
     /// The nodes of the whole search, as far as this thread knows.
     #[inline]
     pub(crate) fn total(&self) -> u64 {
-        self.search.generated.load(Relaxed) + self.unreported
+        self.search.generated.load(Relaxed) + self.unreported()
     }
 
     /// Takes back nodes that were made ahead of their turn, and whose turn never came.
     pub(crate) fn discount(&mut self, nodes: u64) {
-        match self.unreported.checked_sub(nodes) {
-            Some(rest) => self.unreported = rest,
-            None => {
-                _ = self.search.generated.fetch_sub(nodes - std::mem::take(&mut self.unreported), Relaxed)
-            }
+        let unreported = nodes.min(self.unreported());
+        self.credit += unreported;
+        if nodes > unreported {
+            self.search.generated.fetch_sub(nodes - unreported, Relaxed);
         }
     }
 
     #[inline]
-    fn flush(&mut self) {
-        let nodes = std::mem::take(&mut self.unreported);
+    fn unreported(&self) -> u64 {
+        self.interval - 1 - self.credit
+    }
+
+    /// Reports what it has counted, and so many more.
+    #[inline]
+    fn flush(&mut self, more: u64) {
+        let nodes = self.unreported() + more;
+        self.credit = self.interval - 1;
         if nodes > 0 && self.is_counted {
             self.search.generated.fetch_add(nodes, Relaxed);
         }
     }
 
     #[cold]
-    fn check(&mut self) -> Result<(), Limit> {
-        self.flush();
+    fn check(&mut self, more: u64) -> Result<(), Limit> {
+        self.refusal.map_or(Ok(()), Err)?;
+        self.flush(more);
         let stats = self.search.check()?;
         let since = self.last_check.replace(stats.elapsed);
         let took = stats.elapsed - since.unwrap_or_default();
@@ -142,6 +158,7 @@ impl Meter<'_> {
         }
         let allowed = self.search.max_nodes().map_or(u64::MAX, |most| most - stats.generated);
         self.interval = scale.min(self.interval * 16).min(LONGEST_INTERVAL).min(allowed).max(1);
+        self.credit = self.interval - 1;
         Ok(())
     }
 }
@@ -153,7 +170,7 @@ fn in_a_period(nodes: u64, took: Duration) -> u64 {
 impl Drop for Meter<'_> {
     #[inline]
     fn drop(&mut self) {
-        self.flush();
+        self.flush(0);
         // The other threads must wind down for a plugin's panic to reach the caller.
         if std::thread::panicking() {
             self.search.halt(Limit::Cancelled);
