@@ -15,8 +15,6 @@ use crate::store::{HASHER, shard_of};
 const BLOCK: u64 = 1 << BLOCK_BITS;
 /// A bitmap, and then the name of its block.
 const WORDS_A_BLOCK: usize = BLOCK as usize / 64 + 1;
-/// So that the position of any bit fits a `usize`.
-const MOST_BLOCKS: usize = usize::MAX / 128 / WORDS_A_BLOCK;
 /// With fewer words than this for each block, bitmaps take more memory than a table.
 const LEAST_A_BLOCK: usize = 48;
 /// So sparse a directory finds nine blocks in ten at its first try. A second costs a mispredicted branch.
@@ -25,10 +23,10 @@ const SLOTS_A_BLOCK: usize = 4;
 const CACHED_BYTES: usize = 1 << 18;
 const LINES_AT_ONCE: usize = 256;
 
-/// The name of a word's block, which is its first word, and its place there.
+/// The name of a word's block, which is its first word.
 #[inline(always)]
-fn locate(word: u64) -> (u64, u64) {
-    (word - word % BLOCK, word % BLOCK)
+fn block_of(word: u64) -> u64 {
+    word - word % BLOCK
 }
 
 /// A hash of a block's name.
@@ -38,7 +36,7 @@ fn spread(block: u64) -> u64 {
     half_times(sum ^ sum >> 32, 0x7feb_352d) << 32
 }
 
-/// The name of a block, and the position of its first bit. A free slot is all zeros, and so stands for block zero.
+/// The name of a block, and where its bitmap starts. A free slot is all zeros, and so stands for block zero.
 type Entry = [u64; 2];
 
 impl Slots for Entry {
@@ -61,21 +59,21 @@ impl Table<Entry> {
         self.len += 1;
     }
 
+    /// Where the bit of a word is, if its block is at this slot.
     #[inline(always)]
-    fn position_of(&self, word: u64) -> Option<usize> {
-        let (block, place) = locate(word);
-        let &[name, start] = self.buckets.get(self.slot_for(block))?;
-        (name == block).then_some((start + place) as usize)
+    fn index_at(&self, slot: usize, word: u64) -> Option<usize> {
+        let &[name, start] = self.buckets.get(slot)?;
+        (word ^ name < BLOCK).then_some((start + (word ^ name) / 64) as usize)
+    }
+
+    #[inline(always)]
+    fn index_of(&self, word: u64) -> Option<usize> {
+        self.index_at(self.slot_for(block_of(word)), word)
     }
 }
 
-/// What is known of some words. Each step is a loop of its own, so that the first takes a vector of them at a time.
-struct Found {
-    blocks: [u64; AHEAD],
-    /// Where in the directory each block most likely is.
-    slots: [usize; AHEAD],
-    positions: [usize; AHEAD],
-}
+/// The index of a word whose block has no bitmap yet.
+const NOWHERE: usize = usize::MAX;
 
 /// Zero counts as held, as in a table of [lines](Line).
 pub(crate) struct Bitmaps<'a> {
@@ -125,7 +123,7 @@ impl<'a> Bitmaps<'a> {
         let mut sample = HashSet::with_capacity_and_hasher(most / one_in + 1, HASHER);
         for lines in table.buckets.chunks(LINES_AT_ONCE) {
             search.check()?;
-            let blocks = words_in(lines).map(|mixed| locate(unmix(mixed)).0);
+            let blocks = words_in(lines).map(|mixed| block_of(unmix(mixed)));
             for block in blocks.filter(|block| (spread(*block) >> 32) as usize & (one_in - 1) == 0) {
                 if sample.insert(block) && sample.len() * one_in > most {
                     return Ok(false);
@@ -149,12 +147,12 @@ impl<'a> Bitmaps<'a> {
 
     #[inline(always)]
     pub fn prefetch(&self, word: u64) {
-        self.directory.fetcher()(spread(locate(word).0));
+        self.directory.fetcher()(spread(block_of(word)));
     }
 
     #[inline(always)]
     pub fn contains(&self, word: u64) -> bool {
-        self.directory.position_of(word).is_some_and(|at| self.bits[at / 64] >> (at % 64) & 1 == 1)
+        self.directory.index_of(word).is_some_and(|at| self.bits[at] >> (word % 64) & 1 == 1)
     }
 
     /// Adds words, and gives `is_new` a bit for each. Returns how many it took: all, or a multiple of 64 if they
@@ -162,19 +160,18 @@ impl<'a> Bitmaps<'a> {
     pub fn insert_while_dense(&mut self, all: &[u64], is_new: &mut Vec<u64>) -> Result<usize, Limit> {
         let mut words = all;
         let most = most_blocks(self.expected.max(self.len + words.len()), self.search());
-        let mut found = Found { blocks: [0; AHEAD], slots: [0; AHEAD], positions: [0; AHEAD] };
+        let mut slots = [0; AHEAD];
         is_new.clear();
         fastest!({
             while !words.is_empty() && self.directory.len() <= most {
                 let due;
                 (due, words) = words.split_at(words.len().min(AHEAD));
-                // Loads may wait until they know where earlier stores go, so all the bits are found before any is set.
-                self.find_bits(due, &mut found)?;
-                for some in found.positions[..due.len()].chunks(64) {
+                self.guess_slots(due, &mut slots);
+                for (some, slots) in due.chunks(64).zip(slots.as_chunks_mut::<64>().0) {
                     // Where it knows the length, the optimiser unrolls the loops.
                     let were_clear = match some.as_array::<64>() {
-                        Some(all) => set_bits(&mut self.bits, all),
-                        None => set_bits(&mut self.bits, some),
+                        Some(all) => self.set_bits(all, slots)?,
+                        None => self.set_bits(some, slots)?,
                     };
                     self.len += were_clear.count_ones() as usize;
                     is_new.push(were_clear);
@@ -184,53 +181,53 @@ impl<'a> Bitmaps<'a> {
         })
     }
 
-    /// Notes the position of each word's bit.
+    /// Notes where in the directory each word's block most likely is, a vector of words at a time.
     #[inline(always)]
-    fn find_bits(
-        &mut self,
-        words: &[u64],
-        Found { blocks, slots, positions }: &mut Found,
-    ) -> Result<(), Limit> {
+    fn guess_slots(&self, words: &[u64], slots: &mut [usize; AHEAD]) {
         // Another core may have written the words, and then the processor does not look far enough ahead.
         prefetch_run(words.as_ptr().wrapping_add(2 * AHEAD), AHEAD);
         let directory = &self.directory.buckets[..];
-        let words = &words[..words.len().min(AHEAD)];
-        for (at, &word) in words.iter().enumerate() {
-            let (block, place) = locate(word);
+        for (slot, &word) in slots.iter_mut().zip(words) {
             // A length of half a word spares the vectors a multiplication. A wrong slot would only be a miss.
-            (blocks[at], slots[at], positions[at]) =
-                (block, home(spread(block), directory.len() as u32 as usize), place as usize);
+            *slot = home(spread(block_of(word)), directory.len() as u32 as usize);
         }
         if size_of_val(directory) > CACHED_BYTES {
             slots[..words.len()].iter().for_each(|&slot| prefetch(directory.as_ptr().wrapping_add(slot)));
         }
-        // The slots that are done with make room for a list of the words whose blocks lie further on, or are new.
-        let mut missed = 0;
-        for at in 0..words.len() {
-            let start_in = |slot: usize| {
-                directory.get(slot).filter(|entry| entry[0] == blocks[at]).map(|entry| entry[1])
-            };
-            if let Some(start) = start_in(slots[at]) {
-                positions[at] += start as usize;
-            } else {
-                std::hint::cold_path();
-                let start = start_in(slots[at] + 1);
-                positions[at] += start.unwrap_or(0) as usize;
-                slots[missed % AHEAD] = at;
-                missed += usize::from(start.is_none());
-            }
-        }
-        for &at in &slots[..missed] {
-            positions[at] += self.start_of(blocks[at])?;
-        }
-        Ok(())
     }
 
-    /// Adds the block if it is new.
+    /// Sets the bits of up to 64 words, and returns a bit for each that was clear. Most are not, and to write would
+    /// hold up the next loads, so all are tested first. Meanwhile their `slots` are replaced by their indices.
     #[inline(always)]
-    fn start_of(&mut self, block: u64) -> Result<usize, Limit> {
-        let end = 64 * self.bits.len();
-        self.directory.position_of(block).map_or_else(|| self.add_block(block).map(|()| end), Ok)
+    fn set_bits(&mut self, words: &[u64], slots: &mut [usize; 64]) -> Result<u64, Limit> {
+        let (directory, bits) = (&self.directory.buckets[..], &self.bits[..]);
+        let mut held = u64::MAX;
+        for (slot, &word) in slots.iter_mut().zip(words).rev() {
+            let [name,start] = directory[*slot];
+            if word ^ name < BLOCK {
+                *slot = (start + (word^name)/64) as usize;
+                held = held + held + u64::from(bits[*slot] & 1 << (word % 64) != 0);
+            } else {
+                std::hint::cold_path();
+                *slot = directory.get(*slot + 1).filter(|e| e[0]^word<BLOCK).map_or(NOWHERE, |e| (e[1]+(e[0]^word)/64) as usize);
+                held = held + held + u64::from(bits.get(*slot).is_some_and(|bits| bits >> (word % 64) & 1 == 1));
+            }
+        }
+        let mut were_clear = 0;
+        for turn in ones(!held) {
+            let (word, at) = (words[turn], slots[turn]);
+            let at = if at == NOWHERE { self.make_index(word)? } else { at };
+            were_clear |= (!self.bits[at] >> (word % 64) & 1) << turn;
+            self.bits[at] |= 1 << (word % 64);
+        }
+        Ok(were_clear)
+    }
+
+    /// Where the bit of a word is. It adds the block if that is new.
+    #[cold]
+    fn make_index(&mut self, word: u64) -> Result<usize, Limit> {
+        let in_next = self.bits.len() + (word % BLOCK / 64) as usize;
+        self.directory.index_of(word).map_or_else(|| self.add_block(block_of(word)).map(|()| in_next), Ok)
     }
 
     #[cold]
@@ -241,7 +238,7 @@ impl<'a> Bitmaps<'a> {
             directory.grow(directory.grown_bytes(slots), lease)?;
         }
         reserve_long(bits, WORDS_A_BLOCK, lease)?;
-        directory.enter([block, 64 * bits.len() as u64]);
+        directory.enter([block, bits.len() as u64]);
         bits.resize(bits.len() + WORDS_A_BLOCK - 1, 0);
         bits.push(block);
         Ok(())
@@ -253,7 +250,7 @@ impl<'a> Bitmaps<'a> {
         let mut shards = empty.collect::<Result<Vec<_>, _>>()?;
         self.drain(|block, bitmap| {
             let shard = &mut shards[shard_of(block, count)];
-            let start = shard.start_of(block)? / 64;
+            let start = shard.make_index(block)?;
             for (own, word) in shard.bits[start..].iter_mut().zip(bitmap) {
                 shard.len += (word & !*own).count_ones() as usize;
                 *own |= word;
@@ -300,20 +297,7 @@ impl<'a> Bitmaps<'a> {
 fn most_blocks(words: usize, search: &Search) -> usize {
     let (paying, few) = (words / LEAST_A_BLOCK, (words / 8).min(search.grain() / 16));
     let is_spare = few > paying && search.can_spare(few * WORDS_A_BLOCK * size_of::<u64>());
-    if is_spare { few } else { paying.min(MOST_BLOCKS) }
-}
-
-/// Sets up to 64 bits, and returns a bit for each that was clear. Most are not, and writing their words would hold up
-/// the next loads.
-#[inline(always)]
-fn set_bits(bits: &mut [u64], positions: &[usize]) -> u64 {
-    let is_clear = |bits: &[u64], at: usize| !bits[at / 64] >> (at % 64) & 1;
-    let doubtful = positions.iter().rfold(0, |doubtful, &at| 2 * doubtful + is_clear(bits, at));
-    ones(doubtful).fold(0, |were_clear, turn| {
-        let (at, was_clear) = (positions[turn], is_clear(bits, positions[turn]));
-        bits[at / 64] |= 1 << (at % 64);
-        were_clear | was_clear << turn
-    })
+    if is_spare { few } else { paying }
 }
 
 #[cfg(test)]
