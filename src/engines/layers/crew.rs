@@ -20,7 +20,13 @@ use crate::puzzle::Puzzle;
 use crate::search::{Limit, Meter, Search, lock};
 use crate::store::{Bin, Layer, Piece, Segment, Visited};
 
-const SHARES_EACH: usize = 3;
+const MOST_SHARES: usize = 5;
+
+/// Where states own memory, stretches are [cut by their makers](Ledger::claim) and so differ in length. A worker then
+/// needs several short ones to outlast another's long one.
+const fn shares_each<State>() -> usize {
+    if needs_drop::<State>() { MOST_SHARES } else { 3 }
+}
 
 /// The keys that the parents at some positions of the layer have for one shard.
 struct Offer<K> {
@@ -70,7 +76,7 @@ struct Worker<'w, 'a, P: Puzzle, I: Identity<P>> {
     number: usize,
     shard: &'w mut I::Set<'a>,
     hand: &'w mut Hand<'a, P, I::Key>,
-    claims: [Option<Claim<P>>; SHARES_EACH],
+    claims: [Option<Claim<P>>; MOST_SHARES],
     inbox: Receiver<Letter<P::State, I::Key>>,
     /// Offers that wait for their turn, and the position whose turn it is.
     offers: Vec<Offer<I::Key>>,
@@ -92,12 +98,12 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         hands.resize_with(count, || Hand::EMPTY);
         let (post, inboxes): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
         let (nodes, keeps_paths) = (found.nodes - layer.len() as u64..found.nodes, found.trail.is_some());
-        let (load, ledger) = (load_for(count, found.nodes, search), Ledger::new(layer, found).into());
+        let (load, ledger) = (load_for::<P::State>(count, found.nodes, search), Ledger::new(layer, found).into());
         let crew =
             Crew { rules, search, spot, depth: progress.depth, nodes, keeps_paths, load, post, ledger };
         let mut workers: Vec<_> = (seen.iter_mut().zip(hands).zip(inboxes).enumerate())
             .map(|(number, ((shard, hand), inbox))| {
-                let claims = [const { None }; SHARES_EACH];
+                let claims = [const { None }; MOST_SHARES];
                 Worker {
                     number,
                     shard,
@@ -125,18 +131,14 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 }
 
 impl<'a, P: Puzzle, B, R, I: Identity<P>> Layers<'a, P, B, R, I> {
-    /// Frees a layer and some shards, unless the search is abandoned. What a crew has allocated, it frees.
-    pub(super) fn dispose(
-        &self,
-        mut layer: Layer<P::State, P::Move>,
-        shards: impl IntoIterator<Item = I::Set<'a>>,
-    ) {
-        let (search, mut shards) = (self.search, shards.into_iter());
+    /// Frees a layer and a part for each worker, unless the search is abandoned. What a crew has allocated, it frees.
+    pub(super) fn dispose(&self, mut layer: Layer<P::State, P::Move>, parts: impl IntoIterator<Item: Send>) {
+        let (search, mut parts) = (self.search, parts.into_iter());
         let is_owning = needs_drop::<P::State>() || needs_drop::<I::Key>();
         if !is_owning || self.hands.len() < 2 || search.is_abandoned() || std::thread::panicking() {
-            return search.dispose((layer, shards));
+            return search.dispose((layer, parts));
         }
-        let mut heaps: Vec<_> = self.hands.iter().map(|_| (Vec::new(), shards.next())).collect();
+        let mut heaps: Vec<_> = self.hands.iter().map(|_| (Vec::new(), parts.next())).collect();
         layer.push(Piece::default());
         layer.pass(layer.len(), |piece| heaps[piece.maker].0.push(piece));
         search.together(&mut heaps, &|heap| drop(std::mem::take(heap)));
@@ -145,12 +147,12 @@ impl<'a, P: Puzzle, B, R, I: Identity<P>> Layers<'a, P, B, R, I> {
 
 /// It grows with the crew, so that bins stay long, and with the search, so that they are posted less often;
 /// unless the buffers would crowd the budget.
-fn load_for(workers: usize, nodes: u64, search: &Search) -> u64 {
+fn load_for<State>(workers: usize, nodes: u64, search: &Search) -> u64 {
     const BYTES_A_CHILD: usize = 256;
     let least_eighths = if nodes / 64 < search.grain() as u64 { 4 } else { 8 };
     let ample = (search.grain() * workers.clamp(least_eighths, 16)).div_ceil(8);
     let is_spare =
-        |&load: &usize| search.can_spare(load.saturating_mul(workers * SHARES_EACH * BYTES_A_CHILD));
+        |&load: &usize| search.can_spare(load.saturating_mul(workers * shares_each::<State>() * BYTES_A_CHILD));
     (0..6).map(|halvings| ample.div_ceil(1 << halvings)).find(is_spare).unwrap_or(ample.div_ceil(64)) as u64
 }
 
@@ -200,7 +202,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
                 if rest.parents.len() > 0 {
                     self.stage(share, rest, worker, &mut meter)?;
                 }
-            } else if let Some(share) = worker.claims.iter().position(Option::is_none)
+            } else if let Some(share) = worker.claims[..shares_each::<P::State>()].iter().position(Option::is_none)
                 && let Some(stretch) = self.claim(worker)
             {
                 worker.hand.hold(share + 1, self.post.len(), self.search);
@@ -215,7 +217,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
     fn claim(&self, Worker { number, claims, recent, .. }: &Worker<'_, 'a, P, I>) -> Option<Stretch<P>> {
         let usual = (self.load * recent.expanded / recent.load.max(recent.expanded)).max(1) as usize;
         let held = claims.iter().flatten().map(|claim| claim.start);
-        let is_last_share = held.clone().count() + 1 == SHARES_EACH;
+        let is_last_share = held.clone().count() + 1 == shares_each::<P::State>();
         let claimant = Claimant { number: *number, usual, free_after: held.min().filter(|_| is_last_share) };
         self.ledger().claim(&claimant, self.post.len())
     }

@@ -11,6 +11,7 @@ mod opening;
 mod progress;
 mod scout;
 mod share;
+mod stale;
 
 use std::hash::Hash;
 
@@ -20,7 +21,8 @@ pub(crate) use identity::{ByKey, ByRank, ByState, Identity, is_dense_better};
 pub(crate) use opening::{Opened, Opening};
 use progress::{Progress, Tally};
 pub(crate) use scout::Scouted;
-use share::{Share, Stale};
+use share::Share;
+use stale::Stale;
 
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::Puzzle;
@@ -249,7 +251,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         if tally.is_ok() {
             self.spare = layer.open
         } else {
-            self.dispose(layer, [])
+            self.dispose(layer, None::<()>)
         }
         match tally {
             Ok(tally) => self.progress.advance(tally, self.layer().len()),
@@ -326,6 +328,10 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 impl<P: Puzzle, B, R, I: Identity<P>> Drop for Layers<'_, P, B, R, I> {
     fn drop(&mut self) {
         let (layer, shards) = (std::mem::take(&mut self.found.layer), std::mem::take(&mut self.seen));
-        self.dispose(layer, shards);
+        if self.hands.len() < 2 {
+            return self.dispose(layer, shards);
+        }
+        let hands: Vec<_> = self.hands.iter_mut().map(|hand| std::mem::replace(hand, Hand::EMPTY)).collect();
+        self.dispose(layer, shards.into_iter().zip(hands));
     }
 }

@@ -4,19 +4,18 @@ use std::hash::Hash;
 use std::mem::{needs_drop, replace};
 
 use super::progress::Tally;
+use super::stale::{STALE_AHEAD, Stale};
 use super::{Identity, Rules};
 use crate::cpu::Beside;
-use crate::heap;
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Lease, Limit, Meter, Walk};
 use crate::store::{
-    Bin, Empties, Layer, Link, Piece, Run, Segment, Visited, bins, is_flat, prefetch_owned, reclaim_owned,
+    Bin, Empties, Layer, Link, Piece, Run, Segment, Visited, bins, prefetch_owned, reclaim_owned,
 };
 
 /// How early to fetch the memory that a state owns, which another core may hold.
 const PARENTS_AHEAD: usize = 8;
-const CHILDREN_AHEAD: usize = 24;
 
 struct Child<S> {
     state: S,
@@ -179,6 +178,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         spent: &mut Stale<P::State>,
     ) -> Result<(), Limit> {
         let Self { granted, children, staged, lasts, lease, .. } = self;
+        let children = &children[..];
         let kept = granted.iter().map(|&at| &children[at as usize]);
         if let Some(segment) = segment {
             let link = |origin: u64| Link { parent: first_parent + (origin >> 32), choice: origin as u32 };
@@ -195,8 +195,8 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         }
         // Cloning leaves the children's own memory to the next children: a small pool that stays in this
         // core's cache.
-        piece.states.extend(kept.map(|child| spent.exchange_for(&child.state)));
-        spent.0.truncate(*staged);
+        spent.exchange_for(kept.map(|child| &child.state), &mut piece.states);
+        spent.keep_at_most(*staged);
         Ok(())
     }
 }
@@ -205,43 +205,6 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
 #[inline(always)]
 fn with_keys<K>(heap_bytes: usize) -> usize {
     heap_bytes * (1 + usize::from(needs_drop::<K>()))
-}
-
-/// States or keys that wait to be dropped, one for each that is made. An allocator is quickest at
-/// handing back the block that this thread has just freed.
-pub(super) struct Stale<S>(Vec<S>);
-
-impl<S: Hash> Stale<S> {
-    pub const NONE: Self = Self(Vec::new());
-
-    #[inline(always)]
-    pub fn extend(&mut self, states: impl IntoIterator<Item = S>) {
-        if needs_drop::<S>() {
-            self.0.extend(states);
-        }
-    }
-
-    #[inline(always)]
-    fn take_one(&mut self) -> Option<S> {
-        if !needs_drop::<S>() {
-            return None;
-        }
-        self.0.get(self.0.len().wrapping_sub(CHILDREN_AHEAD)).into_iter().for_each(reclaim_owned);
-        self.0.pop()
-    }
-
-    /// A clone of `fresh`, in the memory of a stale one. Only a block that fits exactly is written over, as the budget
-    /// knows nothing of spare capacity.
-    #[inline(always)]
-    fn exchange_for(&mut self, fresh: &S) -> S
-    where
-        S: Clone,
-    {
-        let fits = |stale: &S| is_flat::<S>() && heap::estimate(stale) == heap::estimate(fresh);
-        let Some(mut reused) = self.take_one().filter(fits) else { return fresh.clone() };
-        reused.clone_from(fresh);
-        reused
-    }
 }
 
 /// A share that is being staged.
@@ -305,7 +268,7 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, K: Hash> Successors<P>
         let child = Child { state, origin };
         if needs_drop::<P::State>() {
             if *reclaims {
-                share.children.get(*made + CHILDREN_AHEAD).inspect(|stale| reclaim_owned(&stale.state));
+                share.children.get(*made + STALE_AHEAD).inspect(|stale| reclaim_owned(&stale.state));
             }
             match share.children.get_mut(replace(made, *made + 1)) {
                 Some(stale) => drop(replace(stale, child)),
