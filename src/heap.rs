@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 /// The allocator's header and rounding, for one block.
-const BLOCK_OVERHEAD: usize = 24;
+pub(crate) const BLOCK_OVERHEAD: usize = 24;
 
 /// A value feeds its contents to a hasher, and a slice of integers does so in one call.
 #[inline(always)]

@@ -12,6 +12,7 @@ mod progress;
 mod scout;
 mod share;
 mod stale;
+mod unrolled;
 
 use std::hash::Hash;
 

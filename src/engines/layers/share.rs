@@ -5,7 +5,7 @@ use std::mem::{needs_drop, replace};
 
 use super::progress::Tally;
 use super::stale::{STALE_AHEAD, Stale};
-use super::{Identity, Rules};
+use super::{Identity, Rules, unrolled};
 use crate::cpu::Beside;
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::{Puzzle, Successors};
@@ -137,7 +137,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     /// Fills the bins with the children's keys.
     #[inline]
     fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I, empties: &mut Vec<Empties<K>>) {
-        let Self { bins, children, staged, origins, stale_keys, .. } = self;
+        let Self { bins, children, staged, origins, stale_keys, heap_bytes, .. } = self;
         bins::clear(bins, |keys| stale_keys.extend(keys));
         bins.iter_mut().for_each(|bin| bin.reload(empties));
         if let Some(lend) = I::lending() {
@@ -145,12 +145,16 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             origins.extend(children.iter().map(|child| child.origin));
             return I::Set::deal(children.drain(..).map(|child| lend(child.state)), bins);
         }
-        identity.deal(
-            puzzle,
-            children[..*staged].iter().map(|child| &child.state),
-            || drop(stale_keys.take_one()),
-            bins,
-        );
+        let states = children[..*staged].iter().map(|child| &child.state);
+        if const { needs_drop::<P::State>() && !needs_drop::<K>() }
+            && let Some(first) = states.clone().next()
+            && puzzle.heap_bytes(first) * *staged == *heap_bytes
+            && let Some(call) = unrolled::caller_for(first)
+        {
+            let key = |state: &P::State| identity.key(puzzle, state);
+            return I::Set::deal(states.map(|state| call(&key, state)), bins);
+        }
+        identity.deal(puzzle, states, || drop(stale_keys.take_one()), bins);
     }
 
     /// Lists the children that the shards found to be new, and returns how many there are.
