@@ -31,6 +31,7 @@ pub(super) struct Share<'a, P: Puzzle, K> {
     /// Where states own memory, those past `staged` are left from earlier stretches, for later ones to replace.
     children: Vec<Child<P::State>>,
     staged: usize,
+    keeper: Option<P::State>,
     /// Those of the children whose states are [lent](Identity::lending) to the bins.
     origins: Vec<u64>,
     /// The move to each child, if move pruning needs it.
@@ -53,6 +54,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             tally: Tally::EMPTY,
             children: Vec::with_capacity(Self::FIRST_CAPACITY),
             staged: 0,
+            keeper: None,
             origins: Vec::new(),
             lasts: Vec::new(),
             heap_bytes: 0,
@@ -100,6 +102,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             self.children.clear();
         }
         self.lasts.clear();
+        self.keeper = None;
         let (mut expanded, mut offered, shards) = (0, 0, self.bins.len());
         let mut stage = Stage {
             share: self,
@@ -129,6 +132,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         let least_cut = stage.least_cut.saturating_add(depth + 1);
         let (load, len) = (stage.load(), stage.len());
         (self.heap_bytes, self.staged) = (stage.heap_bytes, len);
+        if needs_drop::<P::State>() && len >= 64 { self.keeper = Some(self.children[0].state.clone()); }
         // Stretches shorten at the end of a layer, and then grow again.
         self.children.truncate(8 * len);
         Ok(Tally { expanded, offered, load: offered.max(load as u64), least_cut, ..Tally::EMPTY })
