@@ -98,7 +98,8 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         hands.resize_with(count, || Hand::EMPTY);
         let (post, inboxes): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
         let (nodes, keeps_paths) = (found.nodes - layer.len() as u64..found.nodes, found.trail.is_some());
-        let (load, ledger) = (load_for::<P::State>(count, found.nodes, search), Ledger::new(layer, found).into());
+        let (load, ledger) =
+            (load_for::<P::State>(count, found.nodes, search), Ledger::new(layer, found).into());
         let crew =
             Crew { rules, search, spot, depth: progress.depth, nodes, keeps_paths, load, post, ledger };
         let mut workers: Vec<_> = (seen.iter_mut().zip(hands).zip(inboxes).enumerate())
@@ -149,10 +150,16 @@ impl<'a, P: Puzzle, B, R, I: Identity<P>> Layers<'a, P, B, R, I> {
 /// unless the buffers would crowd the budget.
 fn load_for<State>(workers: usize, nodes: u64, search: &Search) -> u64 {
     const BYTES_A_CHILD: usize = 256;
-    let least_eighths = if nodes / 64 < search.grain() as u64 { 4 } else { 8 };
+    let least_eighths = match nodes / 64 < search.grain() as u64 {
+        true => 4,
+        // Each such child is a load of two or more.
+        false if needs_drop::<State>() => 16,
+        false => 8,
+    };
     let ample = (search.grain() * workers.clamp(least_eighths, 16)).div_ceil(8);
-    let is_spare =
-        |&load: &usize| search.can_spare(load.saturating_mul(workers * shares_each::<State>() * BYTES_A_CHILD));
+    let is_spare = |&load: &usize| {
+        search.can_spare(load.saturating_mul(workers * shares_each::<State>() * BYTES_A_CHILD))
+    };
     (0..6).map(|halvings| ample.div_ceil(1 << halvings)).find(is_spare).unwrap_or(ample.div_ceil(64)) as u64
 }
 
@@ -202,7 +209,8 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
                 if rest.parents.len() > 0 {
                     self.stage(share, rest, worker, &mut meter)?;
                 }
-            } else if let Some(share) = worker.claims[..shares_each::<P::State>()].iter().position(Option::is_none)
+            } else if let Some(share) =
+                worker.claims[..shares_each::<P::State>()].iter().position(Option::is_none)
                 && let Some(stretch) = self.claim(worker)
             {
                 worker.hand.hold(share + 1, self.post.len(), self.search);

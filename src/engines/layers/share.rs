@@ -16,6 +16,8 @@ use crate::store::{
 
 /// How early to fetch the memory that a state owns, which another core may hold.
 const PARENTS_AHEAD: usize = 8;
+/// Beside so many, one more is too little to lease.
+const MANY_CHILDREN: usize = 64;
 
 struct Child<S> {
     state: S,
@@ -31,7 +33,9 @@ pub(super) struct Share<'a, P: Puzzle, K> {
     /// Where states own memory, those past `staged` are left from earlier stretches, for later ones to replace.
     children: Vec<Child<P::State>>,
     staged: usize,
-    keeper: Option<P::State>,
+    /// Between stretches, it holds the memory that the last child freed. If a lasting state took that each time, the
+    /// children would come to lie on more pages than the processor can remember.
+    placeholder: Option<P::State>,
     /// Those of the children whose states are [lent](Identity::lending) to the bins.
     origins: Vec<u64>,
     /// The move to each child, if move pruning needs it.
@@ -54,7 +58,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             tally: Tally::EMPTY,
             children: Vec::with_capacity(Self::FIRST_CAPACITY),
             staged: 0,
-            keeper: None,
+            placeholder: None,
             origins: Vec::new(),
             lasts: Vec::new(),
             heap_bytes: 0,
@@ -102,7 +106,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             self.children.clear();
         }
         self.lasts.clear();
-        self.keeper = None;
+        self.placeholder = None;
         let (mut expanded, mut offered, shards) = (0, 0, self.bins.len());
         let mut stage = Stage {
             share: self,
@@ -132,9 +136,11 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         let least_cut = stage.least_cut.saturating_add(depth + 1);
         let (load, len) = (stage.load(), stage.len());
         (self.heap_bytes, self.staged) = (stage.heap_bytes, len);
-        if needs_drop::<P::State>() && len >= 64 { self.keeper = Some(self.children[0].state.clone()); }
+        if needs_drop::<P::State>() && len >= MANY_CHILDREN {
+            self.placeholder = Some(self.children[0].state.clone());
+        }
         // Stretches shorten at the end of a layer, and then grow again.
-        self.children.truncate(8 * len);
+        self.children.truncate(64 * len);
         Ok(Tally { expanded, offered, load: offered.max(load as u64), least_cut, ..Tally::EMPTY })
     }
 

@@ -59,20 +59,24 @@ impl Table<Entry> {
         self.len += 1;
     }
 
-    /// Where the bit of a word is, if its block is at this slot.
-    #[inline(always)]
-    fn index_at(&self, slot: usize, word: u64) -> Option<usize> {
-        let &[name, start] = self.buckets.get(slot)?;
-        (word ^ name < BLOCK).then_some((start + (word ^ name) / 64) as usize)
-    }
-
     #[inline(always)]
     fn index_of(&self, word: u64) -> Option<usize> {
-        self.index_at(self.slot_for(block_of(word)), word)
+        index_by(self.buckets.get(self.slot_for(block_of(word)))?, word)
     }
 }
 
-/// The index of a word whose block has no bitmap yet.
+/// Which word of all the bitmaps holds the bit of a word, if the entry is that of its block.
+#[inline(always)]
+fn index_by(&[name, start]: &Entry, word: u64) -> Option<usize> {
+    (word ^ name < BLOCK).then(|| (start + (word ^ name) / 64) as usize)
+}
+
+#[inline(always)]
+fn has_bit(bits: u64, word: u64) -> bool {
+    bits >> (word % 64) & 1 == 1
+}
+
+/// The index of a word whose block lies further on in the directory, or is new.
 const NOWHERE: usize = usize::MAX;
 
 /// Zero counts as held, as in a table of [lines](Line).
@@ -152,7 +156,7 @@ impl<'a> Bitmaps<'a> {
 
     #[inline(always)]
     pub fn contains(&self, word: u64) -> bool {
-        self.directory.index_of(word).is_some_and(|at| self.bits[at] >> (word % 64) & 1 == 1)
+        self.directory.index_of(word).is_some_and(|at| has_bit(self.bits[at], word))
     }
 
     /// Adds words, and gives `is_new` a bit for each. Returns how many it took: all, or a multiple of 64 if they
@@ -203,21 +207,22 @@ impl<'a> Bitmaps<'a> {
         let (directory, bits) = (&self.directory.buckets[..], &self.bits[..]);
         let mut held = u64::MAX;
         for (slot, &word) in slots.iter_mut().zip(words).rev() {
-            let [name,start] = directory[*slot];
-            if word ^ name < BLOCK {
-                *slot = (start + (word^name)/64) as usize;
-                held = held + held + u64::from(bits[*slot] & 1 << (word % 64) != 0);
-            } else {
-                std::hint::cold_path();
-                *slot = directory.get(*slot + 1).filter(|e| e[0]^word<BLOCK).map_or(NOWHERE, |e| (e[1]+(e[0]^word)/64) as usize);
-                held = held + held + u64::from(bits.get(*slot).is_some_and(|bits| bits >> (word % 64) & 1 == 1));
-            }
+            let is_held;
+            (*slot, is_held) = match index_by(&directory[*slot], word) {
+                Some(at) => (at, has_bit(bits[at], word)),
+                None => {
+                    std::hint::cold_path();
+                    let at = directory.get(*slot + 1).and_then(|entry| index_by(entry, word));
+                    at.map_or((NOWHERE, false), |at| (at, has_bit(bits[at], word)))
+                }
+            };
+            held = (held << 1) + u64::from(is_held);
         }
         let mut were_clear = 0;
         for turn in ones(!held) {
             let (word, at) = (words[turn], slots[turn]);
             let at = if at == NOWHERE { self.make_index(word)? } else { at };
-            were_clear |= (!self.bits[at] >> (word % 64) & 1) << turn;
+            were_clear |= u64::from(!has_bit(self.bits[at], word)) << turn;
             self.bits[at] |= 1 << (word % 64);
         }
         Ok(were_clear)
