@@ -55,7 +55,10 @@ impl Records {
     #[inline(always)]
     pub fn hash_of(&self, at: usize) -> u64 {
         let mut hasher = HASHER.build_hasher();
-        self.get(at).iter().for_each(|&word| hasher.write_u64(u64::from_ne_bytes(word)));
+        // The multiplications of pairs do not wait for each other.
+        let (pairs, last) = self.get(at).as_flattened().as_chunks();
+        pairs.iter().for_each(|&pair| hasher.write_u128(u128::from_ne_bytes(pair)));
+        last.first_chunk().into_iter().for_each(|&word| hasher.write_u64(u64::from_ne_bytes(word)));
         hasher.finish()
     }
 

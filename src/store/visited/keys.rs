@@ -25,7 +25,7 @@ pub(crate) enum KeySet<'a, K> {
 macro_rules! for_kind {
     ($work:ident!($($argument:tt)*)) => {
         // Copying and comparing any other key costs more than the branches that a batch of probes saves.
-        if const { !needs_drop::<K>() && size_of::<K>() <= 32 } {
+        if const { !needs_drop::<K>() && size_of::<K>() <= 16 } {
             match is_word::<K>() {
                 true => $work!(Words, WordSet<K>, $($argument)*),
                 false => $work!(Inline, InlineSet<K>, $($argument)*),
