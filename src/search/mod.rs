@@ -24,4 +24,4 @@ pub use outcome::{Outcome, Report, Stats, Stopped};
 pub(crate) use pool::available_cores;
 pub(crate) use pool::lock;
 pub use solution::{Solution, Solutions};
-pub(crate) use walk::{MovesOnly, Walk};
+pub(crate) use walk::{Cutoff, MovesOnly, Walk};

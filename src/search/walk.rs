@@ -1,6 +1,6 @@
 //! A puzzle together with the hints that one search may soundly use.
 
-use crate::hints::{Allowed, Bound, Pruning};
+use crate::hints::{Allowed, Bound, DEAD, Pruning};
 use crate::puzzle::{Applying, Puzzle, Successors};
 
 /// Engines go through this, so that each is written once for puzzles with and without hints.
@@ -74,38 +74,33 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Walk<'_, P, B, R> {
         self.bound.as_ref().map(|bound| bound.update(parent, memo, mv, child)).unwrap_or_default()
     }
 
-    /// Builds a child with its memo and estimate. If the bound's preview is already above
-    /// `allowance`, returns that instead.
+    /// The estimate of a child.
+    ///
+    /// Callers build it themselves. In a `Result`, a state of bytes would overlap the error and be copied in pieces, each
+    /// of which stalls the processor.
     #[inline(always)]
-    pub fn child(
-        &self,
-        parent: (&P::State, &B::Memo),
-        mv: &P::Move,
-        allowance: u64,
-        build: impl FnOnce(&P::Move) -> P::State,
-    ) -> Result<(P::State, B::Memo, u64), u64> {
-        let preview = self.preview(parent, mv);
-        if preview > allowance {
-            return Err(preview);
-        }
-        let child = build(mv);
-        let Some(bound) = &self.bound else { return Ok((child, B::Memo::default(), 0)) };
-        let memo = bound.update(parent.0, parent.1, mv, &child);
-        let estimate = bound.estimate(&child, &memo);
-        Ok((child, memo, estimate))
+    pub fn appraise(&self, parent: (&P::State, &B::Memo), mv: &P::Move, child: &P::State) -> u64 {
+        self.estimate(child, &self.update(parent, mv, child))
+    }
+}
+
+/// Turns away the children whose estimates are above an allowance, and remembers the least of those.
+pub(crate) struct Cutoff {
+    pub allowance: u64,
+    pub least_cut: u64,
+}
+
+impl Cutoff {
+    pub fn above(allowance: u64) -> Self {
+        Self { allowance, least_cut: DEAD }
     }
 
-    /// The [`child`](Self::child) alone, or its estimate if that is above `allowance`.
     #[inline(always)]
-    pub fn child_within(
-        &self,
-        parent: (&P::State, &B::Memo),
-        mv: &P::Move,
-        allowance: u64,
-        build: impl FnOnce(&P::Move) -> P::State,
-    ) -> Result<P::State, u64> {
-        let (child, _, estimate) = self.child(parent, mv, allowance, build)?;
-        if estimate <= allowance { Ok(child) } else { Err(estimate) }
+    pub fn cuts(&mut self, estimate: u64) -> bool {
+        if estimate > self.allowance {
+            self.least_cut = estimate.min(self.least_cut);
+        }
+        estimate > self.allowance
     }
 }
 

@@ -209,16 +209,16 @@ impl<P: Puzzle, B: Bound<P>, K: Clone + Eq + Hash, F: Fn(&P::State) -> K, R: Ran
         self.offered += 1;
         let step = step(self.walk.puzzle, self.objective, self.parent.0, &mv);
         let allowance = self.slack.saturating_sub(step);
-        match self.walk.child(self.parent, &mv, allowance, build) {
-            Ok((state, _, estimate)) if step <= self.slack && estimate <= allowance => {
+        let mut estimate = self.walk.preview(self.parent, &mv);
+        if estimate <= allowance {
+            let state = build(&mv);
+            estimate = self.walk.appraise(self.parent, &mv, &state);
+            if step <= self.slack && estimate <= allowance {
                 let distance = self.distance + step;
                 let priority = if self.objective == Objective::Any { estimate } else { distance + estimate };
-                self.store.offer(Child { state, code: 0, parent: self.number, distance, priority });
-            }
-            Ok((.., estimate)) | Err(estimate) => {
-                self.least_deferred =
-                    self.least_deferred.min(sum(sum(self.distance, step.min(DEAD - 1)), estimate))
+                return self.store.offer(Child { state, code: 0, parent: self.number, distance, priority });
             }
         }
+        self.least_deferred = self.least_deferred.min(sum(sum(self.distance, step.min(DEAD - 1)), estimate));
     }
 }

@@ -153,21 +153,14 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Successors<P> for Brood<'_, '_, '_, 
         }
         yielded.offered += 1;
         let Node { state: parent, memo, .. } = self.parent;
-        let child = match &self.walk.bound {
-            Some(bound) if self.is_shortlisted => {
-                let state = build(&mv);
-                let memo = bound.update(parent, memo, &mv, &state);
-                Ok((state, memo, 0))
-            }
-            _ => self.walk.child((parent, memo), &mv, self.allowance, build),
-        };
-        let (state, memo, estimate) = match child {
-            Ok(child) => child,
-            Err(preview) => {
-                yielded.judge(preview, self.allowance);
-                return;
-            }
-        };
+        let preview = if self.is_shortlisted { 0 } else { self.walk.preview((parent, memo), &mv) };
+        if preview > self.allowance {
+            yielded.judge(preview, self.allowance);
+            return;
+        }
+        let state = build(&mv);
+        let memo = self.walk.update((parent, memo), &mv, &state);
+        let estimate = if self.is_shortlisted { 0 } else { self.walk.estimate(&state, &memo) };
         let estimate = match estimate {
             0 if self.walk.puzzle.is_goal(&state) => {
                 std::hint::cold_path();

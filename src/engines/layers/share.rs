@@ -7,9 +7,9 @@ use super::progress::Tally;
 use super::stale::{STALE_AHEAD, Stale};
 use super::{Identity, Rules, unrolled};
 use crate::cpu::Beside;
-use crate::hints::{Bound, DEAD, Pruning};
+use crate::hints::{Bound, Pruning};
 use crate::puzzle::{Puzzle, Successors};
-use crate::search::{Lease, Limit, Meter, Walk};
+use crate::search::{Cutoff, Lease, Limit, Meter, Walk};
 use crate::store::{
     Bin, Empties, Layer, Link, Piece, Run, Segment, Visited, bins, prefetch_owned, reclaim_owned,
 };
@@ -112,12 +112,11 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             share: self,
             walk: &rules.walk,
             meter,
-            allowance: rules.most - depth - 1,
+            cutoff: Cutoff::above(rules.most - depth - 1),
             made: 0,
             reclaims: shards > 1 && I::lending().is_some(),
             heap_bytes: 0,
             origin: 0,
-            least_cut: DEAD,
         };
         'parents: for Run { states, lasts } in layer.runs(0..layer.len().min(u32::MAX as usize)) {
             for (at, state) in states.iter().enumerate() {
@@ -133,7 +132,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
                 }
             }
         }
-        let least_cut = stage.least_cut.saturating_add(depth + 1);
+        let least_cut = stage.cutoff.least_cut.saturating_add(depth + 1);
         let (load, len) = (stage.load(), stage.len());
         (self.heap_bytes, self.staged) = (stage.heap_bytes, len);
         if needs_drop::<P::State>() && len >= MANY_CHILDREN {
@@ -226,8 +225,8 @@ struct Stage<'s, 'a, 'w, 'm, P: Puzzle, B, R, K> {
     share: &'s mut Share<'a, P, K>,
     walk: &'s Walk<'w, P, B, R>,
     meter: &'s mut Meter<'m>,
-    /// The moves that a child has left.
-    allowance: u64,
+    /// At the moves that a child has left.
+    cutoff: Cutoff,
     /// Where states own memory, so many of the share's children are new. Each replaces one of the stretch before,
     /// which is dropped just then, as in [`Stale`].
     made: usize,
@@ -237,7 +236,6 @@ struct Stage<'s, 'a, 'w, 'm, P: Puzzle, B, R, K> {
     heap_bytes: usize,
     /// That of the next child.
     origin: u64,
-    least_cut: u64,
 }
 
 impl<P: Puzzle, B, R, K> Stage<'_, '_, '_, '_, P, B, R, K> {
@@ -268,16 +266,22 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, K: Hash> Successors<P>
 {
     #[inline(always)]
     fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
-        let Stage { share, walk, meter, allowance, made, heap_bytes, reclaims, origin, least_cut } =
-            self.stage;
+        let Stage { share, walk, meter, cutoff, made, heap_bytes, reclaims, origin } = self.stage;
         if !meter.allows_child::<P::State>(|| share.lease.cover(with_keys::<K>(*heap_bytes))) {
             return;
         }
         let origin = replace(origin, *origin + 1);
-        let state = match walk.child_within(self.parent, &mv, *allowance, build) {
-            Ok(state) => state,
-            Err(estimate) => return *least_cut = estimate.min(*least_cut),
-        };
+        if cutoff.cuts(walk.preview(self.parent, &mv)) {
+            return;
+        }
+        if !needs_drop::<P::State>() && size_of::<P::State>() > size_of::<u64>() {
+            // A call between making a state and listing it can cost another copy.
+            share.children.reserve(1);
+        }
+        let state = build(&mv);
+        if cutoff.cuts(walk.appraise(self.parent, &mv, &state)) {
+            return;
+        }
         *heap_bytes += walk.puzzle.heap_bytes(&state);
         let child = Child { state, origin };
         if needs_drop::<P::State>() {

@@ -24,7 +24,7 @@ pub(crate) enum KeySet<'a, K> {
 /// Invokes `$work!(variant, type, arguments)` for the one kind of set that the key can have.
 macro_rules! for_kind {
     ($work:ident!($($argument:tt)*)) => {
-        // Copying and comparing any other key costs more than the branches that a batch of probes saves.
+        // Any other key would spread a bucket over too many cache lines, and be dear to move as the table grows.
         if const { !needs_drop::<K>() && size_of::<K>() <= 16 } {
             match is_word::<K>() {
                 true => $work!(Words, WordSet<K>, $($argument)*),

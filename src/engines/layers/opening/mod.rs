@@ -14,7 +14,7 @@ use super::{Identity, Layers};
 use crate::cpu::Beside;
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::Puzzle;
-use crate::search::{Limit, Meter, Reach, Search, Solution, Walk};
+use crate::search::{Cutoff, Limit, Meter, Reach, Search, Solution, Walk};
 use crate::store::{Forecast, Link, Roster, Visited, first_capacity};
 
 /// How a node other than the start was reached.
@@ -120,7 +120,7 @@ impl<'a, P: Puzzle> Opening<'a, P> {
         most: u64,
     ) -> Result<Option<End>, Limit> {
         let (parents, mut offered) = (self.newest..self.states.len(), 0);
-        sifter.allowance = most - self.floor();
+        sifter.cutoff = Cutoff::above(most - self.floor());
         for parent in parents.clone() {
             let brood = sifter.expand(self, parent);
             offered += brood;
@@ -133,7 +133,7 @@ impl<'a, P: Puzzle> Opening<'a, P> {
             self.meter.discount(offered);
             self.origins.truncate(parents.end - 1);
         } else {
-            let least_cut = std::mem::replace(&mut sifter.least_cut, DEAD).saturating_add(self.floor());
+            let least_cut = sifter.cutoff.least_cut.saturating_add(self.floor());
             let tally =
                 Tally { expanded: parents.len() as u64, offered, load: offered, least_cut, ..Tally::EMPTY };
             self.progress.advance(tally, sifter.children.len());

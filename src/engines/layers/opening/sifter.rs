@@ -3,9 +3,9 @@
 use std::mem::needs_drop;
 
 use super::{Opening, Origin};
-use crate::hints::{Bound, DEAD, Pruning};
+use crate::hints::{Bound, Pruning};
 use crate::puzzle::{Puzzle, Successors};
-use crate::search::{Lease, Meter, Walk};
+use crate::search::{Cutoff, Lease, Meter, Walk};
 use crate::store::{Roster, first_capacity, hash};
 
 /// Why a layer was left unfinished.
@@ -24,9 +24,8 @@ pub(super) struct Sifter<'w, P: Puzzle, B, R> {
     pub load: usize,
     most_load: usize,
     lease: Lease<'w>,
-    /// The moves that a child has left.
-    pub allowance: u64,
-    pub least_cut: u64,
+    /// At the moves that a child has left.
+    pub cutoff: Cutoff,
     pub end: Option<End>,
     by_key: Roster,
     /// Keys that own memory are dear to make and to keep. They are left out of this, and a child is first
@@ -54,8 +53,7 @@ impl<'w, P: Puzzle, B: Bound<P>, R: Pruning<P>> Sifter<'w, P, B, R> {
             load: bytes_of(walk.puzzle, start).div_ceil(SMALL_NODE),
             most_load,
             lease,
-            allowance: 0,
-            least_cut: DEAD,
+            cutoff: Cutoff::above(0),
             end: None,
             by_key: Roster::default(),
             keys: Vec::with_capacity(if needs_drop::<P::Key>() { 0 } else { first_capacity::<P::Key>() }),
@@ -114,21 +112,21 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Successors<P> for Brood<'_, '_, '_, 
             return;
         }
         let (walk, choice) = (sifter.walk, std::mem::replace(offered, *offered + 1));
-        let child = walk.child_within((&earlier[*parent], memo), &mv, sifter.allowance, build);
-        match child {
-            Ok(state) if sifter.admit(earlier, &state) => {
-                let bytes = bytes_of(walk.puzzle, &state);
-                sifter.load += bytes.div_ceil(SMALL_NODE);
-                if walk.puzzle.is_goal(&state) {
-                    sifter.end = Some(End::Goal);
-                } else if sifter.load >= sifter.most_load || sifter.lease.add(SLACK * bytes).is_err() {
-                    sifter.end = Some(End::Full);
-                }
-                sifter.children.push(state);
-                origins.push(Origin { parent: *parent as u32, choice, mv });
+        let before = (&earlier[*parent], *memo);
+        if sifter.cutoff.cuts(walk.preview(before, &mv)) {
+            return;
+        }
+        let state = build(&mv);
+        if !sifter.cutoff.cuts(walk.appraise(before, &mv, &state)) && sifter.admit(earlier, &state) {
+            let bytes = bytes_of(walk.puzzle, &state);
+            sifter.load += bytes.div_ceil(SMALL_NODE);
+            if walk.puzzle.is_goal(&state) {
+                sifter.end = Some(End::Goal);
+            } else if sifter.load >= sifter.most_load || sifter.lease.add(SLACK * bytes).is_err() {
+                sifter.end = Some(End::Full);
             }
-            Ok(_) => {}
-            Err(estimate) => sifter.least_cut = estimate.min(sifter.least_cut),
+            sifter.children.push(state);
+            origins.push(Origin { parent: *parent as u32, choice, mv });
         }
     }
 }
