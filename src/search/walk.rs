@@ -86,7 +86,7 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>> Walk<'_, P, B, R> {
 
 /// Turns away the children whose estimates are above an allowance, and remembers the least of those.
 pub(crate) struct Cutoff {
-    pub allowance: u64,
+    allowance: u64,
     pub least_cut: u64,
 }
 

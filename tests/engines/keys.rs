@@ -210,3 +210,64 @@ fn states_that_own_more_than_they_hash_are_not_stored_as_keys() {
     let report = Solver::new(&Counter, Cached(0, Arc::default())).engine(Bfs).solve().unwrap();
     assert!(matches!(report.outcome, Outcome::Unsolvable));
 }
+
+/// Counts modulo a prime. A state is a number in four bytes, and then as many more as `padding` says.
+struct Padded {
+    padding: fn(u32) -> u32,
+    goal: u32,
+}
+
+impl Padded {
+    fn state(&self, number: u32) -> Vec<u8> {
+        number.to_le_bytes().into_iter().chain((0..(self.padding)(number)).map(|_| 0)).collect()
+    }
+
+    fn step(number: u32, factor: u32) -> u32 {
+        (number * factor + 1) % 5_003
+    }
+}
+
+impl Puzzle for Padded {
+    type State = Vec<u8>;
+    type Move = u32;
+    type Key = u32;
+
+    fn moves(&self, _: &Vec<u8>, out: &mut impl Moves<u32>) {
+        out.extend(1..4);
+    }
+
+    fn apply(&self, state: &Vec<u8>, &factor: &u32) -> Vec<u8> {
+        self.state(Self::step(self.canonical_key(state), factor))
+    }
+
+    fn is_goal(&self, state: &Vec<u8>) -> bool {
+        *state == self.state(self.goal)
+    }
+
+    fn canonical_key(&self, state: &Vec<u8>) -> u32 {
+        state.iter().rfold(0, |number, &byte| number << 8 | u32::from(byte))
+    }
+}
+
+#[test]
+fn lists_of_any_lengths_that_pack_into_integers_give_the_answers_of_those() {
+    // Lengths that differ have the first one as their mean in some stretches.
+    let paddings: [fn(u32) -> u32; 5] = [|_| 0, |_| 10, |_| 28, |n| 4 + n % 3, |n| n % 40];
+    for goal in [77, 1_234, 5_002] {
+        let plain = from_fn(|&n: &u32| [1, 2, 3].map(|factor| Padded::step(n, factor)), |&n| n == goal);
+        let solver = || Solver::new(&plain, 0);
+        let first = solver().engine(Bfs).solve().unwrap().outcome;
+        let path = Vec::from_iter(first.solved().unwrap().states(&plain));
+        let depths = solver().census().unwrap().outcome.depths;
+        for (padding, Pace { threads, grain }) in
+            paddings.into_iter().flat_map(|pad| STRETCHED.map(|pace| (pad, pace)))
+        {
+            let puzzle = Padded { padding, goal };
+            let solver = || Solver::new(&puzzle, puzzle.state(0)).threads(threads).grain(grain);
+            let found = solver().engine(Bfs).solve().unwrap().outcome;
+            let keys = found.solved().unwrap().states(&puzzle).map(|state| puzzle.canonical_key(&state));
+            assert_eq!(Vec::from_iter(keys), path);
+            assert_eq!(solver().census_of_classes().unwrap().outcome.depths, depths);
+        }
+    }
+}

@@ -16,7 +16,7 @@ use crate::store::{
 
 /// How early to fetch the memory that a state owns, which another core may hold.
 const PARENTS_AHEAD: usize = 8;
-/// Beside so many, one more is too little to lease.
+/// Fewer stay in the caches wherever they lie, and may be too large to have one more of.
 const MANY_CHILDREN: usize = 64;
 
 struct Child<S> {
@@ -34,7 +34,7 @@ pub(super) struct Share<'a, P: Puzzle, K> {
     children: Vec<Child<P::State>>,
     staged: usize,
     /// Between stretches, it holds the memory that the last child freed. If a lasting state took that each time, the
-    /// children would come to lie on more pages than the processor can remember.
+    /// children would come to lie on more pages than the TLB holds.
     placeholder: Option<P::State>,
     /// Those of the children whose states are [lent](Identity::lending) to the bins.
     origins: Vec<u64>,
@@ -84,10 +84,11 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         let dealt = size_of::<u64>() * (1 + shards.ilog2() as usize) + key * shards.min(2);
         let each =
             size_of::<Child<P::State>>() + size_of::<u32>() + I::lending().map_or(0, |_| size_of::<u64>());
-        let left_over = self.children[self.staged..].iter().map(|child| puzzle.heap_bytes(&child.state));
+        let left_over =
+            self.children[self.staged..].iter().map(|child| &child.state).chain(&self.placeholder);
         let lists = self.children.capacity() * each
             + self.lasts.capacity() * size_of::<P::Move>()
-            + left_over.sum::<usize>();
+            + left_over.map(|state| puzzle.heap_bytes(state)).sum::<usize>();
         // The bins are paid for before they are filled, and again if they took more.
         self.lease.cover(lists + self.children.capacity() * dealt + with_keys::<K>(self.heap_bytes))?;
         puzzle.beside(|| self.address(puzzle, &rules.identity, empties));
@@ -155,6 +156,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             return I::Set::deal(children.drain(..).map(|child| lend(child.state)), bins);
         }
         let states = children[..*staged].iter().map(|child| &child.state);
+        // Where the first child's size is the mean, it is most likely that of all.
         if const { needs_drop::<P::State>() && !needs_drop::<K>() }
             && let Some(first) = states.clone().next()
             && puzzle.heap_bytes(first) * *staged == *heap_bytes
