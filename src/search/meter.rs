@@ -58,12 +58,9 @@ impl Meter<'_> {
     /// Adds generated nodes. An error says that the search must end.
     #[inline(always)]
     pub fn count(&mut self, nodes: u64) -> Result<(), Limit> {
-        if self.spend(nodes) { Ok(()) } else { self.check(nodes) }
-    }
-
-    #[inline(always)]
-    fn spend(&mut self, nodes: u64) -> bool {
-        self.credit.checked_sub(nodes).map(|left| self.credit = left).is_some()
+        let Some(left) = self.credit.checked_sub(nodes) else { return self.check(nodes) };
+        self.credit = left;
+        Ok(())
     }
 
     /// Whether a child may be built. Where states own memory, a single node may outlast a timeout or
@@ -73,8 +70,7 @@ impl Meter<'_> {
         if !needs_drop::<State>() {
             return true;
         }
-        let counted = if self.spend(1) { Ok(()) } else { self.check(1) };
-        counted.and_then(|()| make_room()).map_err(|limit| self.refuse(limit)).is_ok()
+        self.count(1).and_then(|()| make_room()).map_err(|limit| self.refuse(limit)).is_ok()
     }
 
     /// Leaves no credit, so that each later child meets the refusal in [`check`](Self::check).
@@ -175,5 +171,38 @@ impl Drop for Meter<'_> {
         if std::thread::panicking() {
             self.search.halt(Limit::Cancelled);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::search::Limits;
+
+    #[test]
+    fn a_discount_takes_back_nodes_whether_or_not_they_were_reported() {
+        let limits = Limits::default();
+        let search = Search::new(&limits, 0);
+        let mut meter = search.meter();
+        for (counted, discounted, total) in [(10, 4, 6), (5_000, 0, 5_006), (3, 1_009, 4_000)] {
+            meter.count(counted).unwrap();
+            meter.discount(discounted);
+            assert_eq!(meter.total(), total);
+        }
+        drop(meter);
+        assert_eq!(search.stats().generated, 4_000);
+    }
+
+    #[test]
+    fn after_one_child_is_refused_no_other_is_allowed_or_counted() {
+        let limits = Limits::default();
+        let search = Search::new(&limits, 0);
+        let mut meter = search.meter();
+        let rooms = [Ok(()), Ok(()), Err(Limit::Memory), Ok(()), Ok(())];
+        assert_eq!(
+            rooms.map(|room| meter.allows_child::<String>(|| room)),
+            [true, true, false, false, false]
+        );
+        assert_eq!((meter.count_children::<String>(5), meter.total()), (Err(Limit::Memory), 3));
     }
 }

@@ -264,8 +264,8 @@ fn lists_of_any_lengths_that_pack_into_integers_give_the_answers_of_those() {
         {
             let puzzle = Padded { padding, goal };
             let solver = || Solver::new(&puzzle, puzzle.state(0)).threads(threads).grain(grain);
-            let found = solver().engine(Bfs).solve().unwrap().outcome;
-            let keys = found.solved().unwrap().states(&puzzle).map(|state| puzzle.canonical_key(&state));
+            let found = solver().engine(Bfs).solve().unwrap().outcome.solved().unwrap();
+            let keys = found.states(&puzzle).map(|state| puzzle.canonical_key(&state));
             assert_eq!(Vec::from_iter(keys), path);
             assert_eq!(solver().census_of_classes().unwrap().outcome.depths, depths);
         }

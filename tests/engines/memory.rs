@@ -103,6 +103,7 @@ fn small_states_are_accounted_for() {
 
 #[test]
 fn wide_states_are_accounted_for() {
+    audit_a_tree(3_280, |n| [n; 3], |state| state[0]);
     audit_a_tree(1_093, |n| [n; 12], |state| state[0]);
 }
 

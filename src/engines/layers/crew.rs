@@ -20,13 +20,10 @@ use crate::puzzle::Puzzle;
 use crate::search::{Limit, Meter, Search, lock};
 use crate::store::{Bin, Layer, Piece, Segment, Visited};
 
-const MOST_SHARES: usize = 5;
-
+const USUAL_SHARES: usize = 3;
 /// Where states own memory, stretches are [cut by their makers](Ledger::claim) and so differ in length. A worker then
 /// needs several short ones to outlast another's long one.
-const fn shares_each<State>() -> usize {
-    if needs_drop::<State>() { MOST_SHARES } else { 3 }
-}
+const MOST_SHARES: usize = 5;
 
 /// The keys that the parents at some positions of the layer have for one shard.
 struct Offer<K> {
@@ -77,6 +74,8 @@ struct Worker<'w, 'a, P: Puzzle, I: Identity<P>> {
     shard: &'w mut I::Set<'a>,
     hand: &'w mut Hand<'a, P, I::Key>,
     claims: [Option<Claim<P>>; MOST_SHARES],
+    /// How many of those it may use. The ledger counts on this never falling.
+    most_claims: usize,
     inbox: Receiver<Letter<P::State, I::Key>>,
     /// Offers that wait for their turn, and the position whose turn it is.
     offers: Vec<Offer<I::Key>>,
@@ -110,6 +109,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
                     shard,
                     hand,
                     claims,
+                    most_claims: USUAL_SHARES,
                     inbox,
                     offers: Vec::new(),
                     turn: 0,
@@ -152,14 +152,13 @@ fn load_for<State>(workers: usize, nodes: u64, search: &Search) -> u64 {
     const BYTES_A_CHILD: usize = 256;
     let least_eighths = match nodes / 64 < search.grain() as u64 {
         true => 4,
-        // Each such child is a load of two or more.
+        // A child with a short list is a load of about two.
         false if needs_drop::<State>() => 16,
         false => 8,
     };
     let ample = (search.grain() * workers.clamp(least_eighths, 16)).div_ceil(8);
-    let is_spare = |&load: &usize| {
-        search.can_spare(load.saturating_mul(workers * shares_each::<State>() * BYTES_A_CHILD))
-    };
+    let is_spare =
+        |&load: &usize| search.can_spare(load.saturating_mul(workers * USUAL_SHARES * BYTES_A_CHILD));
     (0..6).map(|halvings| ample.div_ceil(1 << halvings)).find(is_spare).unwrap_or(ample.div_ceil(64)) as u64
 }
 
@@ -209,8 +208,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
                 if rest.parents.len() > 0 {
                     self.stage(share, rest, worker, &mut meter)?;
                 }
-            } else if let Some(share) =
-                worker.claims[..shares_each::<P::State>()].iter().position(Option::is_none)
+            } else if let Some(share) = worker.claims[..worker.most_claims].iter().position(Option::is_none)
                 && let Some(stretch) = self.claim(worker)
             {
                 worker.hand.hold(share + 1, self.post.len(), self.search);
@@ -222,10 +220,13 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         Ok(())
     }
 
-    fn claim(&self, Worker { number, claims, recent, .. }: &Worker<'_, 'a, P, I>) -> Option<Stretch<P>> {
+    fn claim(
+        &self,
+        Worker { number, claims, most_claims, recent, .. }: &Worker<'_, 'a, P, I>,
+    ) -> Option<Stretch<P>> {
         let usual = (self.load * recent.expanded / recent.load.max(recent.expanded)).max(1) as usize;
         let held = claims.iter().flatten().map(|claim| claim.start);
-        let is_last_share = held.clone().count() + 1 == shares_each::<P::State>();
+        let is_last_share = held.clone().count() + 1 == *most_claims;
         let claimant = Claimant { number: *number, usual, free_after: held.min().filter(|_| is_last_share) };
         self.ledger().claim(&claimant, self.post.len())
     }
@@ -234,13 +235,24 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         &self,
         share: usize,
         Stretch { start, mut parents }: Stretch<P>,
-        Worker { number, hand: Hand { shares, empties, .. }, claims, recent, .. }: &mut Worker<'_, 'a, P, I>,
+        Worker { number, hand: Hand { shares, empties, .. }, claims, most_claims, recent, .. }: &mut Worker<
+            '_,
+            'a,
+            P,
+            I,
+        >,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
         let started = Instant::now();
         shares[share].stage(self.rules, (&parents, self.depth), 4 * self.load as usize, empties, meter)?;
         shares[share].tally.took = started.elapsed();
         *recent = shares[share].tally;
+        let extra_shares = (MOST_SHARES - USUAL_SHARES) * self.post.len();
+        if needs_drop::<P::State>()
+            && self.search.can_spare(shares[share].bytes().saturating_mul(extra_shares))
+        {
+            *most_claims = MOST_SHARES;
+        }
         let staged = start..start + recent.expanded as usize;
         for (shard, bin) in self.post.iter().zip(&mut shares[share].bins) {
             let offer = Offer { parents: staged.clone(), from: (*number, share), bin: std::mem::take(bin) };

@@ -68,6 +68,10 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.lease.bytes()
+    }
+
     /// Expands the first nodes of `layer`, which lie at `depth`, until it holds a load of `most`.
     pub fn stage<B: Bound<P>, R: Pruning<P>, I: Identity<P, Key = K>>(
         &mut self,
@@ -140,7 +144,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             self.placeholder = Some(self.children[0].state.clone());
         }
         // Stretches shorten at the end of a layer, and then grow again.
-        self.children.truncate(64 * len);
+        self.children.truncate((8 * len).max(self.children.len() / 2));
         Ok(Tally { expanded, offered, load: offered.max(load as u64), least_cut, ..Tally::EMPTY })
     }
 
