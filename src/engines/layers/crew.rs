@@ -235,14 +235,10 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         &self,
         share: usize,
         Stretch { start, mut parents }: Stretch<P>,
-        Worker { number, hand: Hand { shares, empties, .. }, claims, most_claims, recent, .. }: &mut Worker<
-            '_,
-            'a,
-            P,
-            I,
-        >,
+        worker: &mut Worker<'_, 'a, P, I>,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
+        let Worker { number, hand: Hand { shares, empties, .. }, claims, most_claims, recent, .. } = worker;
         let started = Instant::now();
         shares[share].stage(self.rules, (&parents, self.depth), 4 * self.load as usize, empties, meter)?;
         shares[share].tally.took = started.elapsed();

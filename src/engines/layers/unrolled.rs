@@ -1,7 +1,7 @@
 //! Compiles a function of a state once for each length that a short list in the state may have.
 //!
 //! In most puzzles every state's list is as long, but only at run time. A loop of known length is unrolled, as one over
-//! an array is, and packing a `Vec<u8>` into a key then takes half the instructions.
+//! an array is, and packing a `Vec<u8>` into a key then takes about two fifths fewer instructions.
 
 use std::hash::Hash;
 

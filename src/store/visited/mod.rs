@@ -157,6 +157,7 @@ mod tests {
             agrees_with_a_hash_set(KeySet::new(&search), |n| n.rotate_right(8).to_le_bytes(), shards);
             agrees_with_a_hash_set(KeySet::new(&search), |n| u128::from(n) << 64, shards);
             agrees_with_a_hash_set(KeySet::new(&search), |n| [n; 3], shards);
+            agrees_with_a_hash_set(KeySet::new(&search), |n| [n; 5], shards);
             agrees_with_a_hash_set(KeySet::new(&search), |n| n.to_string(), shards);
             agrees_with_a_hash_set(KeySet::new(&search), |n| vec![n as u16; 7], shards);
             agrees_with_a_hash_set(KeySet::new(&search), zeros_in_rows, shards);
