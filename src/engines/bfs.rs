@@ -4,12 +4,13 @@ use std::mem::needs_drop;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::layers::{
-    ByKey, ByRank, ByState, Identity, Layers, Opened, Opening, Rules, Scouted, is_dense_better,
+    ByHash, ByKey, ByRank, ByState, Identity, Layers, Opened, Opening, Rules, Scouted, is_dense_better,
 };
 use super::require_shortest;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Engine, Limit, Objective, Outcome, Reach, Search, Solution, Unsupported, Walk};
+use crate::store::is_record;
 
 /// Breadth-first search: layer by layer, remembering every key, or a bit for each if the puzzle has
 /// a [`Rank`]. It uses move pruning, dead states and the horizon.
@@ -62,7 +63,10 @@ fn first_shortest<P: Puzzle>(
             && search.max_nodes().is_none()
             && ByState::may_stand_for_keys::<P>()
             && ByState::stands_for_keys(puzzle, until_stopped)
-            && let Some(found) = explore(puzzle, ByState, starts, opening.take(), &reach, search, outgrown)?
+            && let Some(found) = match is_record::<P::State>() {
+                true => explore(puzzle, ByState, starts, opening.take(), &reach, search, outgrown)?,
+                false => explore(puzzle, ByHash::new(), starts, opening.take(), &reach, search, outgrown)?,
+            }
         {
             return Ok(found);
         }
@@ -104,11 +108,10 @@ fn explore<'a, P: Puzzle, I: Identity<P>>(
         return Ok(Some(Some(layers.path_to(start))));
     }
     loop {
-        search.prove(layers.depth() + 1);
-        // Twins may have one key, though each hashes as its key does.
-        if I::IGNORES_KEYS && layers.has_twins() {
+        if layers.is_in_doubt() {
             return Ok(None);
         }
+        search.prove(layers.depth() + 1);
         if !layers.can_advance() {
             return reach.exhausted(layers.least_cut(), search).map(Some);
         }
@@ -121,7 +124,9 @@ fn explore<'a, P: Puzzle, I: Identity<P>>(
             Scouted::Unknown => layers.advance_until(&goal)?,
         };
         if let Some(node) = spotted {
-            return Ok((!is_refuted.load(Relaxed)).then(|| Some(layers.path_to(node))));
+            return Ok(
+                (!is_refuted.load(Relaxed) && !layers.is_in_doubt()).then(|| Some(layers.path_to(node)))
+            );
         }
     }
 }

@@ -19,3 +19,17 @@ pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
         lowest as usize
     })
 }
+
+/// Each item, long after `fetch` has seen it, and shortly after `fetch_rest` has.
+#[inline(always)]
+pub(super) fn twice_fetched<'i, T>(
+    items: &'i [T],
+    fetch: impl Fn(&'i T),
+    fetch_rest: impl Fn(&'i T),
+) -> impl Iterator<Item = &'i T> {
+    const REST_AHEAD: usize = 32;
+    fetched(items, fetch).map(move |(at, item)| {
+        items.get(at + REST_AHEAD).into_iter().for_each(&fetch_rest);
+        item
+    })
+}

@@ -119,9 +119,16 @@ impl<S, M> Layer<S, M> {
     pub fn push(&mut self, next: Piece<S, M>) {
         let done = std::mem::replace(&mut self.open, next);
         if !done.states.is_empty() {
-            self.closed_len += done.states.len();
-            self.closed_bytes += done.bytes();
-            self.closed.push_back(Arc::new(done));
+            self.push_closed(Arc::new(done));
+        }
+    }
+
+    /// Adds a piece before the open one, which must be empty.
+    pub fn push_closed(&mut self, piece: Arc<Piece<S, M>>) {
+        if !piece.states.is_empty() {
+            self.closed_len += piece.states.len();
+            self.closed_bytes += piece.bytes();
+            self.closed.push_back(piece);
         }
     }
 

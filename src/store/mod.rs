@@ -1,5 +1,6 @@
 //! Visited sets, frontiers and tables. `bucket` and `pages` hold all of the crate's unsafe code.
 
+mod archive;
 mod batches;
 pub(crate) mod bins;
 #[allow(unsafe_code)]
@@ -22,6 +23,7 @@ mod word_mix;
 
 use std::hash::Hash;
 
+pub(crate) use archive::Archive;
 pub(crate) use batches::{fetched, ones};
 pub(crate) use bins::{Bin, Empties, shard_of};
 pub(crate) use dense_index::DenseIndex;
@@ -37,7 +39,7 @@ pub(crate) use table::{Index, Vacancy};
 pub(crate) use trail::{Link, Segment, Trail};
 pub(crate) use transpositions::{Added, Stamp, Transpositions};
 pub(crate) use two_bits::{Mark, Plane, Selection, TwoBits};
-pub(crate) use visited::{Forecast, KeySet, RankSet, Visited};
+pub(crate) use visited::{Catalogue, Forecast, KeySet, RankSet, Visited};
 
 /// Its seeds are fixed so that a search does the same work on every run.
 pub(crate) const HASHER: ahash::RandomState = ahash::RandomState::with_seeds(

@@ -9,7 +9,7 @@
 use std::mem::needs_drop;
 use std::ops::Range;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::ledger::{Claimant, Harvest, Ledger, Stretch};
@@ -42,6 +42,8 @@ enum Letter<S, K> {
     },
     /// Expanded states, for their maker to drop.
     Spent(Vec<S>),
+    /// The archive has another stretch, which an audit may be waiting for.
+    Shelved,
     Stop,
 }
 
@@ -52,6 +54,8 @@ struct Claim<P: Puzzle> {
     /// The parents that were not staged, where nodes had many more moves than those before.
     rest: Stretch<P>,
     bins_away: usize,
+    /// It waits here until the archive has all earlier ones.
+    harvest: Option<Harvest<P>>,
 }
 
 /// What the workers of one layer have in common.
@@ -80,6 +84,8 @@ struct Worker<'w, 'a, P: Puzzle, I: Identity<P>> {
     /// Offers that wait for their turn, and the position whose turn it is.
     offers: Vec<Offer<I::Key>>,
     turn: usize,
+    /// The first batch that the archive lacked when it last looked.
+    unshelved: u32,
     /// Of the stretch that it staged last.
     recent: Tally,
 }
@@ -113,6 +119,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
                     inbox,
                     offers: Vec::new(),
                     turn: 0,
+                    unshelved: 0,
                     recent: progress.last,
                 }
             })
@@ -194,17 +201,18 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
                         worker.claims[share].iter_mut().for_each(|claim| claim.bins_away -= 1);
                     }
                     Letter::Spent(states) => worker.hand.spent.extend(states),
+                    Letter::Shelved => {}
                     Letter::Stop => return Ok(()),
                 }
             }
-            let is_judged = |claim: &mut Claim<P>| claim.bins_away == 0;
             if let Some(due) = worker.offers.iter().position(|offer| offer.parents.start == worker.turn) {
                 self.admit(worker.offers.swap_remove(due), worker)?;
-            } else if let Some((share, Claim { start, rest, .. })) = (0..)
-                .zip(&mut worker.claims)
-                .find_map(|(share, claim)| Some((share, claim.take_if(is_judged)?)))
-            {
-                self.gather(share, start, worker)?;
+            } else if let Some((share, claim)) = (0..).zip(&mut worker.claims).find_map(|(share, claim)| {
+                Some((share, claim.as_mut().filter(|claim| claim.bins_away == 0 && claim.harvest.is_none())?))
+            }) {
+                claim.harvest = Some(self.gather(share, claim.start, worker.number, worker.hand)?);
+            } else if let Some((share, harvest, rest)) = self.take_audited(worker) {
+                self.ledger().record(harvest)?;
                 if rest.parents.len() > 0 {
                     self.stage(share, rest, worker, &mut meter)?;
                 }
@@ -217,7 +225,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
                 awaited = patience.wait_for(&worker.inbox);
             }
         }
-        Ok(())
+        Ok(worker.hand.spent.drop_reserve(self.search)?)
     }
 
     fn claim(
@@ -259,8 +267,8 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
                 _ = self.post[maker].send(Letter::Spent(states));
             }
         });
-        claims[share] =
-            Some(Claim { start, rest: Stretch { start: staged.end, parents }, bins_away: self.post.len() });
+        let rest = Stretch { start: staged.end, parents };
+        claims[share] = Some(Claim { start, rest, bins_away: self.post.len(), harvest: None });
         // A layer may end before the meter has counted enough to look.
         self.search.check().map(drop)
     }
@@ -277,15 +285,40 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         Ok(())
     }
 
-    fn gather(&self, share: usize, start: usize, worker: &mut Worker<'_, 'a, P, I>) -> Result<(), Halt> {
-        let (share, spent) = (&mut worker.hand.shares[share], &mut worker.hand.spent);
+    fn gather(
+        &self,
+        share: usize,
+        start: usize,
+        maker: usize,
+        hand: &mut Hand<'a, P, I::Key>,
+    ) -> Result<Harvest<P>, Limit> {
+        let (share, spent) = (&mut hand.shares[share], &mut hand.spent);
         let granted = share.list_granted::<I>();
-        let mut piece =
-            Piece { states: Vec::with_capacity(granted), maker: worker.number, ..Piece::default() };
+        let mut piece = Piece { states: Vec::with_capacity(granted), maker, ..Piece::default() };
         let mut segment = self.keeps_paths.then(|| Segment::with_capacity(granted));
         let number = self.nodes.start + start as u64;
         share.gather(self.rules.walk.puzzle, number, &mut piece, segment.as_mut(), spent)?;
-        let spotted = (self.spot)(&piece.states);
-        self.ledger().record(Harvest { start, tally: share.tally, piece, segment, spotted })
+        let (spotted, piece) = ((self.spot)(&piece.states), Arc::new(piece));
+        if let Some(archive) = self.rules.identity.archive() {
+            archive.shelve(&share.bins[0], Arc::clone(&piece));
+            self.post.iter().for_each(|worker| _ = worker.send(Letter::Shelved));
+        }
+        Ok(Harvest { start, tally: share.tally, piece, segment, spotted })
+    }
+
+    /// A share that is done with, its harvest and the rest of its stretch.
+    fn take_audited(&self, worker: &mut Worker<'_, 'a, P, I>) -> Option<(usize, Harvest<P>, Stretch<P>)> {
+        let gathered = (0..)
+            .zip(&worker.claims)
+            .filter_map(|(share, claim)| Some((claim.as_ref()?.harvest.as_ref()?.start, share)));
+        let (_, share) = gathered.min()?;
+        if let Some(archive) = self.rules.identity.archive() {
+            worker.unshelved = archive.first_missing(worker.unshelved);
+            let share =
+                Some(&worker.hand.shares[share]).filter(|share| share.bins[0].batch < worker.unshelved)?;
+            share.audit(archive);
+        }
+        let Claim { harvest, rest, .. } = worker.claims[share].take()?;
+        Some((share, harvest?, rest))
     }
 }

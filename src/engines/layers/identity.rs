@@ -8,7 +8,7 @@ use crate::heap;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Limit, Search};
-use crate::store::{Bin, KeySet, RankSet, Visited, bins, hash, is_record};
+use crate::store::{Archive, Bin, KeySet, RankSet, Visited, bins, hash, is_record};
 
 pub(crate) trait Identity<P: Puzzle>: Send + Sync {
     type Key: Hash + Send + Sync;
@@ -57,6 +57,29 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
         let mut bin = Bin::default();
         self.deal(puzzle, states.iter(), || (), std::slice::from_mut(&mut bin));
         bin
+    }
+
+    /// Adds states that are no stretch's children to a set of one shard, and returns its verdicts.
+    #[inline]
+    fn admit(
+        &self,
+        puzzle: &P,
+        states: &[P::State],
+        set: &mut Self::Set<'_>,
+    ) -> Result<Bin<Self::Key>, Limit> {
+        let mut bin = self.bin_of(puzzle, states);
+        set.admit(&mut bin).map(|()| bin)
+    }
+
+    /// What must confirm the duplicates, where the set only compares hashes.
+    #[inline(always)]
+    fn archive(&self) -> Option<&Archive<P::State, P::Move>> {
+        None
+    }
+
+    #[inline(always)]
+    fn archive_mut(&mut self) -> Option<&mut Archive<P::State, P::Move>> {
+        None
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 use std::mem::needs_drop;
+use std::sync::Arc;
 
 use super::progress::Tally;
 use super::{Found, Halt};
@@ -20,7 +21,7 @@ pub(super) struct Stretch<P: Puzzle> {
 pub(super) struct Harvest<P: Puzzle> {
     pub start: usize,
     pub tally: Tally,
-    pub piece: Piece<P::State, P::Move>,
+    pub piece: Arc<Piece<P::State, P::Move>>,
     pub segment: Option<Segment>,
     pub spotted: Option<usize>,
 }
@@ -107,7 +108,7 @@ impl<'l, 'a, P: Puzzle> Ledger<'l, 'a, P> {
         while let Some(due) = self.early.iter().position(|early| early.start as u64 == total.expanded) {
             let Harvest { tally, piece, segment, spotted, .. } = self.early.swap_remove(due);
             let len = piece.states.len();
-            self.found.layer.push(piece);
+            self.found.layer.push_closed(piece);
             self.found.trail.iter_mut().zip(segment).for_each(|(trail, segment)| trail.push(segment));
             total.add(tally);
             self.outcome = self.found.note(len, spotted, self.waiting_bytes()).map(|()| total);

@@ -3,6 +3,7 @@
 //! Each layer is kept in move order at any thread count, so the first path to reach a key is the
 //! first shortest one. That is also what makes move pruning sound together with duplicate detection.
 
+mod audit;
 mod crew;
 mod forget;
 mod identity;
@@ -15,9 +16,11 @@ mod stale;
 mod unrolled;
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+pub(crate) use audit::ByHash;
 pub(crate) use identity::{ByKey, ByRank, ByState, Identity, is_dense_better};
 pub(crate) use opening::{Opened, Opening};
 use progress::{Progress, Tally};
@@ -64,6 +67,10 @@ struct Found<'a, P: Puzzle> {
     trail: Option<Trail>,
     /// Nodes in all layers, which is the number of the next.
     nodes: u64,
+    /// What an archive holds of the layers before, which includes the whole of the last.
+    archived_bytes: usize,
+    /// What it has just forgotten, which the newest layer takes over as it grows.
+    forgotten_bytes: usize,
     lease: Lease<'a>,
 }
 
@@ -80,9 +87,8 @@ impl<P: Puzzle> Found<'_, P> {
             return Err(Halt::Spotted(self.nodes + at as u64));
         }
         self.nodes += len as u64;
-        Ok(self
-            .lease
-            .set(unexpanded_bytes + self.layer.bytes() + self.trail.as_ref().map_or(0, Trail::bytes))?)
+        let layers = unexpanded_bytes.max(self.archived_bytes) + self.layer.bytes().max(self.forgotten_bytes);
+        Ok(self.lease.set(layers + self.trail.as_ref().map_or(0, Trail::bytes))?)
     }
 }
 
@@ -131,15 +137,21 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         let mut layer = Layer::default();
         let mut roots = SmallVec::new();
         for some in starts.chunks(search.grain().div_ceil(16)) {
-            let mut bin = rules.identity.bin_of(rules.walk.puzzle, some);
-            seen.admit(&mut bin)?;
+            let bin = rules.identity.admit(rules.walk.puzzle, some, &mut seen)?;
             let new = bin.granted().flatten().map(|at| &some[at]);
             roots.extend(new.filter(|start| rules.walk.fresh_estimate(start) != DEAD));
         }
         layer.open.states.extend(roots.iter().copied().cloned());
         let progress = Progress::at_starts(layer.len());
         let trail = Some(Trail::default());
-        let found = Found { nodes: layer.len() as u64, layer, trail, lease: search.lease() };
+        let found = Found {
+            nodes: layer.len() as u64,
+            layer,
+            trail,
+            archived_bytes: 0,
+            forgotten_bytes: 0,
+            lease: search.lease(),
+        };
         Ok(Self {
             rules,
             search,
@@ -161,11 +173,6 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     /// Whether threads have begun to share the work.
     fn is_split(&self) -> bool {
         self.seen.len() > 1
-    }
-
-    /// Whether two of the keys that it has seen are known to share a hash.
-    pub fn has_twins(&self) -> bool {
-        self.seen.iter().any(Visited::has_twins)
     }
 
     pub fn depth(&self) -> u64 {
@@ -240,6 +247,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             self.seen = self.seen.remove(0).split(search.crew().min(MOST_SHARDS))?.into();
             self.hands.clear();
         }
+        self.turn_archive();
         let each = forecast(self.progress.expected_nodes() / self.seen.len());
         let next = Layer::reusing(std::mem::take(&mut self.spare));
         let mut layer = std::mem::replace(&mut self.found.layer, next);
@@ -259,6 +267,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             Err(Halt::Spotted(node)) => return Ok(Some(node)),
             Err(Halt::Limit(limit)) => return Err(limit),
         }
+        self.hands.iter_mut().try_for_each(|hand| hand.spent.drop_reserve(search))?;
         Ok(None)
     }
 
@@ -289,6 +298,12 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
             let before = piece.states.len();
             share.gather(rules.walk.puzzle, first_node + tally.expanded, piece, segment, spent)?;
             let spotted = spot(&piece.states[before..]);
+            if let Some(archive) = rules.identity.archive() {
+                let piece = Arc::new(std::mem::take(piece));
+                archive.shelve(&share.bins[0], Arc::clone(&piece));
+                share.audit(archive);
+                found.layer.push_closed(piece);
+            }
             tally.add(share.tally);
             layer.pass(share.tally.expanded as usize, |piece| spent.extend(piece.states));
             found.note(len, spotted, layer.bytes())?;
@@ -328,9 +343,12 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 
 impl<P: Puzzle, B, R, I: Identity<P>> Drop for Layers<'_, P, B, R, I> {
     fn drop(&mut self) {
-        let (layer, shards) = (std::mem::take(&mut self.found.layer), std::mem::take(&mut self.seen));
+        let (mut layer, shards) = (std::mem::take(&mut self.found.layer), std::mem::take(&mut self.seen));
+        if let Some(archive) = self.rules.identity.archive_mut() {
+            self.search.dispose(std::mem::replace(&mut layer, archive.take_all()));
+        }
         if self.hands.len() < 2 {
-            return self.dispose(layer, shards);
+            return self.search.dispose((layer, shards, std::mem::take(&mut self.hands)));
         }
         let hands: Vec<_> = self.hands.iter_mut().map(|hand| std::mem::replace(hand, Hand::EMPTY)).collect();
         self.dispose(layer, shards.into_iter().zip(hands));

@@ -11,7 +11,7 @@ use crate::hints::{Bound, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Cutoff, Lease, Limit, Meter, Walk};
 use crate::store::{
-    Bin, Empties, Layer, Link, Piece, Run, Segment, Visited, bins, prefetch_owned, reclaim_owned,
+    Archive, Bin, Empties, Layer, Link, Piece, Run, Segment, Visited, bins, prefetch_owned, reclaim_owned,
 };
 
 /// How early to fetch the memory that a state owns, which another core may hold.
@@ -217,6 +217,11 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         spent.exchange_for(kept.map(|child| &child.state), &mut piece.states);
         spent.keep_at_most(*staged);
         Ok(())
+    }
+
+    /// Has the archive confirm that the children that were not gathered are duplicates.
+    pub fn audit(&self, archive: &Archive<P::State, P::Move>) {
+        self.bins.iter().for_each(|bin| archive.audit(bin, |place| &self.children[place].state));
     }
 }
 

@@ -6,25 +6,42 @@ use std::hash::Hash;
 use std::mem::needs_drop;
 
 use crate::heap;
+use crate::search::{Limit, Search};
 use crate::store::{is_flat, reclaim_owned};
 
 /// How early to take back the memory of a stale value, which another core may hold.
 pub(super) const STALE_AHEAD: usize = 24;
 
-pub(super) struct Stale<S>(Vec<S>);
+pub(super) struct Stale<S> {
+    due: Vec<S>,
+    /// Lists that join those only as they are needed.
+    reserve: Vec<Vec<S>>,
+}
 
 impl<S: Hash> Stale<S> {
-    pub const NONE: Self = Self(Vec::new());
+    pub const NONE: Self = Self { due: Vec::new(), reserve: Vec::new() };
 
     #[inline(always)]
     pub fn extend(&mut self, states: impl IntoIterator<Item = S>) {
         if needs_drop::<S>() {
-            self.0.extend(states);
+            self.due.extend(states);
         }
     }
 
+    pub fn set_aside(&mut self, states: Vec<S>) {
+        self.reserve.push(states);
+    }
+
+    #[inline]
+    pub fn drop_reserve(&mut self, search: &Search) -> Result<(), Limit> {
+        while self.reserve.pop().is_some() {
+            search.check()?;
+        }
+        Ok(())
+    }
+
     pub fn keep_at_most(&mut self, len: usize) {
-        self.0.truncate(len);
+        self.due.truncate(len);
     }
 
     #[inline(always)]
@@ -32,8 +49,8 @@ impl<S: Hash> Stale<S> {
         if !needs_drop::<S>() {
             return None;
         }
-        self.0.get(self.0.len().wrapping_sub(STALE_AHEAD)).into_iter().for_each(reclaim_owned);
-        self.0.pop()
+        self.due.get(self.due.len().wrapping_sub(STALE_AHEAD)).into_iter().for_each(reclaim_owned);
+        self.due.pop()
     }
 
     /// Appends a clone of each of `fresh` to `list`, in the memory of a stale one while they last.
@@ -43,9 +60,12 @@ impl<S: Hash> Stale<S> {
         S: Clone + 's,
     {
         if needs_drop::<S>() {
+            while let Some(mut more) = self.reserve.pop_if(|_| self.due.len() < fresh.len()) {
+                self.due.append(&mut more);
+            }
             let first = list.len();
             list.reserve(fresh.len());
-            list.extend(self.0.drain(self.0.len().saturating_sub(fresh.len())..));
+            list.extend(self.due.drain(self.due.len().saturating_sub(fresh.len())..));
             let reused = &mut list[first..];
             for (at, fresh) in (0..reused.len()).zip(&mut fresh) {
                 reused.get(at + STALE_AHEAD).into_iter().for_each(reclaim_owned);

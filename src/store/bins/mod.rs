@@ -13,6 +13,7 @@ use std::vec::Drain;
 
 use halves::{interleave, lot, part, part_alike};
 
+use super::archive::Repeat;
 use super::pages::take_back;
 use super::records::Records;
 use super::{hash, ones};
@@ -35,6 +36,9 @@ pub(crate) struct Bin<K> {
     places: Vec<u64>,
     /// A bit for each code.
     pub is_new: Vec<u64>,
+    /// A [catalogue](super::Catalogue) also numbers the batch, and says what each code that was not new repeats.
+    pub batch: u32,
+    pub(super) repeats: Vec<Repeat>,
     fork: Fork,
     /// Where the first bin holds all small keys while it deals them.
     spare: Vec<K>,
@@ -78,6 +82,8 @@ impl<K> Bin<K> {
             shared: None,
             places: Vec::new(),
             is_new: Vec::new(),
+            batch: 0,
+            repeats: Vec::new(),
             fork: Fork::default(),
             spare: Vec::new(),
         }
@@ -136,10 +142,11 @@ pub(crate) fn bytes_of<K>(bins: &[Bin<K>]) -> usize {
     let of_keys = |keys: &Keys<K>| keys.whole.capacity() * size_of::<K>() + keys.records.bytes();
     let of_lists =
         |codes: &Vec<u64>, places: &Vec<u64>| (codes.capacity() + places.capacity()) * size_of::<u64>();
-    let of_bin = |Bin { codes, own, places, fork, spare, .. }: &Bin<K>| {
+    let of_bin = |Bin { codes, own, places, repeats, fork, spare, .. }: &Bin<K>| {
         let has_empties = bins.len() > 1 && codes.capacity() >= LEAST_KEPT;
         (of_lists(codes, places) + of_keys(own)) * (1 + usize::from(has_empties))
             + of_lists(&fork.codes, &fork.places)
+            + repeats.capacity() * size_of::<Repeat>()
             + spare.capacity() * size_of::<K>()
     };
     bins.iter().map(of_bin).sum::<usize>() + bins[0].shared.as_deref().map_or(0, of_keys)
@@ -199,6 +206,17 @@ pub(super) fn deal_codes<K>(bins: &mut [Bin<K>], list: impl FnOnce(&mut Vec<u64>
     halve(bins, 0, bins.len());
 }
 
+/// As [`deal_codes`], and tells each bin the [places](Bin::place) that its codes had in the list.
+#[inline(always)]
+pub(super) fn deal_with_places<K>(bins: &mut [Bin<K>], list: impl FnOnce(&mut Vec<u64>)) {
+    let (shards, [codes, places]) = (bins.len(), source(bins));
+    list(codes);
+    if shards > 1 {
+        places.extend(0..codes.len() as u64);
+        halve(bins, 0, shards);
+    }
+}
+
 fn halve<K>(bins: &mut [Bin<K>], first: usize, shards: usize) {
     if bins.len() > 1 {
         let (low, high) = bins.split_at_mut(bins.len() / 2);
@@ -250,11 +268,9 @@ fn share<K>(bins: &mut [Bin<K>], list: impl FnOnce(&Keys<K>, &mut Vec<u64>)) {
     if let [Bin { codes, own, .. }] = bins {
         return list(own, codes);
     }
-    let (keys, [codes, places]) = (Arc::new(take(&mut bins[0].own)), source(bins));
-    list(&keys, codes);
-    places.extend(0..codes.len() as u64);
+    let keys = Arc::new(take(&mut bins[0].own));
+    deal_with_places(bins, |codes| list(&keys, codes));
     bins.iter_mut().for_each(|bin| bin.shared = Some(Arc::clone(&keys)));
-    halve(bins, 0, bins.len());
 }
 
 /// Gives the first bin the verdicts of all, in the order that the codes had before they were dealt.

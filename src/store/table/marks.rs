@@ -5,15 +5,25 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u64x8};
 
 use super::Table;
 use super::batch::Prober;
-use super::words::{Line, Vectors};
+use super::words::{Line, Vectors, words_in};
 use crate::store::ones;
 
 const POSITION: u64 = u32::MAX as u64;
 
-/// It is never zero, which is a free slot.
+/// A hash whose high half is its mark. That is never zero, which is a free slot.
+#[inline(always)]
+pub(crate) fn marked(hash: u64) -> u64 {
+    hash | 1 << 32
+}
+
 #[inline(always)]
 fn entry(hash: u64, position: usize) -> u64 {
-    hash & !POSITION | 1 << 32 | position as u64
+    marked(hash) & !POSITION | position as u64
+}
+
+/// Each mark, as a high half, with its position.
+pub(crate) fn marks_in(lines: &[Line]) -> impl Iterator<Item = (u64, usize)> {
+    words_in(lines).map(|word| (word & !POSITION, (word & POSITION) as usize))
 }
 
 /// What became of a batch of hashes. Its buffers are reused for the next.
@@ -43,13 +53,17 @@ impl Matches {
 }
 
 impl Table<Line> {
-    /// Whether `matches` accepts a position that has the mark of `hash`.
+    /// The position that has the mark of `hash`, and that `matches` accepts.
     #[inline]
-    pub fn has_position(&self, hash: u64, matches: impl Fn(usize) -> bool) -> bool {
-        let holds = |line: &Line| {
-            line.iter().any(|&held| held & !POSITION == entry(hash, 0) && matches((held & POSITION) as usize))
-        };
-        self.buckets.get(self.scan(hash | 1 << 32, |line| holds(line) || line[7] == 0)).is_some_and(holds)
+    pub fn position(&self, hash: u64, matches: impl Fn(usize) -> bool) -> Option<usize> {
+        let mut found = None;
+        self.scan(marked(hash), |line| {
+            found = marks_in(std::slice::from_ref(line)).find_map(|(mark, position)| {
+                (mark == entry(hash, 0) && matches(position)).then_some(position)
+            });
+            found.is_some() || line[7] == 0
+        });
+        found
     }
 
     /// Adds the list's next position. There must be [`room`](Self::room).

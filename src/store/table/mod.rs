@@ -9,7 +9,7 @@ mod words;
 
 pub(super) use bitmaps::Bitmaps;
 pub(crate) use index::Index;
-pub(super) use marks::Matches;
+pub(super) use marks::{Matches, marked, marks_in};
 pub(crate) use tagged::Vacancy;
 pub(super) use words::{Line, words_in};
 

@@ -97,10 +97,6 @@ impl<K: Clone + Eq + Hash + Send + Sync> Visited for KeySet<'_, K> {
         for_kind!(inside!(self, set => set.admit(bin)))
     }
 
-    fn has_twins(&self) -> bool {
-        for_kind!(inside!(self, set => set.has_twins()))
-    }
-
     fn bitmap_bytes(&self) -> Option<usize> {
         for_kind!(inside!(self, set => set.bitmap_bytes()))
     }

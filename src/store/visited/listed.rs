@@ -9,8 +9,9 @@ use super::lists::List;
 use super::planned::Planned;
 use super::{Forecast, Visited};
 use crate::search::{Limit, Search};
+use crate::store::batches::twice_fetched;
 use crate::store::table::{Line, Matches};
-use crate::store::{Bin, fetched, shard_of};
+use crate::store::{Bin, shard_of};
 
 /// A list this short is in a near cache, and has no miss to overlap.
 const NEAR_KEYS: usize = 1 << 14;
@@ -20,7 +21,6 @@ pub(crate) struct ListedSet<'a, K, L> {
     /// Its lease covers the list too.
     index: Planned<'a, Line>,
     matches: Matches,
-    has_twins: bool,
     keys: PhantomData<K>,
 }
 
@@ -28,7 +28,7 @@ impl<'a, K, L: List<K>> ListedSet<'a, K, L> {
     #[inline]
     pub fn new(search: &'a Search) -> Self {
         let (list, index) = (L::default(), Planned::new(search));
-        Self { list, index, matches: Matches::default(), has_twins: false, keys: PhantomData }
+        Self { list, index, matches: Matches::default(), keys: PhantomData }
     }
 }
 
@@ -54,7 +54,8 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
     fn contains(&self, bin: &Bin<K>, at: usize) -> bool {
         self.index
             .table
-            .has_position(bin.codes[at], |held| self.list.is_same(held, L::of(bin), bin.place(at)))
+            .position(bin.codes[at], |held| self.list.is_same(held, L::of(bin), bin.place(at)))
+            .is_some()
     }
 
     fn expect(&mut self, forecast: Forecast) -> Result<(), Limit> {
@@ -62,8 +63,7 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
     }
 
     fn admit(&mut self, bin: &mut Bin<K>) -> Result<(), Limit> {
-        let (Self { list, index, matches, has_twins, .. }, mut is_new) =
-            (self, std::mem::take(&mut bin.is_new));
+        let (Self { list, index, matches, .. }, mut is_new) = (self, std::mem::take(&mut bin.is_new));
         let (codes, keys) = (&bin.codes[..], L::of(bin));
         u32::try_from(list.len() + codes.len()).map_err(|_| Limit::Memory)?;
         index.admit(codes.len(), &mut is_new, |Planned { table, lease, .. }, some, is_new| {
@@ -80,8 +80,7 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
 
             // Equal keys have one mark, so they all come here, in order, or none does.
             for at in unequal {
-                if !table.has_position(codes[at], |held| list.is_same(held, keys, bin.place(at))) {
-                    *has_twins |= table.has_position(codes[at], |held| list.code(held) == codes[at]);
+                if table.position(codes[at], |held| list.is_same(held, keys, bin.place(at))).is_none() {
                     list.push_copy(keys, bin.place(at), lease)?;
                     table.push_position(codes[at]);
                     is_new[(at - some.start) / 64] |= 1 << (at % 64);
@@ -91,10 +90,6 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
         })?;
         bin.is_new = is_new;
         Ok(())
-    }
-
-    fn has_twins(&self) -> bool {
-        self.has_twins
     }
 
     /// The keys are copied.
@@ -107,7 +102,6 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
         let (mut shards, mut meter) =
             (Vec::from_iter((0..count).map(|_| Self::new(search))), search.rehearsal());
         shards.iter_mut().try_for_each(|shard| shard.index.reserve(self.list.len() / count * 9 / 8))?;
-        shards[0].has_twins = self.has_twins;
         for at in 0..self.list.len() {
             let code = self.list.code(at);
             let Self { list, index, .. } = &mut shards[shard_of(code, count)];
@@ -146,18 +140,4 @@ fn mismatches<K, L: List<K>>(pairs: &[(u32, u32)], (bin, first): (&Bin<K>, usize
         }
     }
     unequal
-}
-
-/// Each item, long after `fetch` has seen it, and shortly after `fetch_rest` has.
-#[inline(always)]
-fn twice_fetched<'i, T>(
-    items: &'i [T],
-    fetch: impl Fn(&'i T),
-    fetch_rest: impl Fn(&'i T),
-) -> impl Iterator<Item = &'i T> {
-    const REST_AHEAD: usize = 32;
-    fetched(items, fetch).map(move |(at, item)| {
-        items.get(at + REST_AHEAD).into_iter().for_each(&fetch_rest);
-        item
-    })
 }

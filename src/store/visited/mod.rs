@@ -1,5 +1,6 @@
 //! The states that a breadth-first search has seen: keys, or bits over a rank.
 
+mod catalogue;
 mod inline;
 mod keys;
 mod listed;
@@ -10,6 +11,7 @@ mod words;
 
 use std::hash::Hash;
 
+pub(crate) use catalogue::Catalogue;
 pub(crate) use keys::KeySet;
 pub(crate) use ranks::RankSet;
 
@@ -51,11 +53,6 @@ pub(crate) trait Visited: Send + Sync + Sized {
     /// Adds a bin's keys in order, and notes which are new. It may overwrite the codes, but the thread that made the
     /// keys drops them.
     fn admit(&mut self, bin: &mut Bin<Self::Key>) -> Result<(), Limit>;
-
-    /// Whether it has met different keys with one hash. Only a set of keys that own memory must know.
-    fn has_twins(&self) -> bool {
-        false
-    }
 
     /// Its memory, while it holds its keys as bits and could hold them otherwise.
     fn bitmap_bytes(&self) -> Option<usize> {

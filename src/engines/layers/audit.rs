@@ -1,0 +1,80 @@
+//! Tells states apart by their hashes, and confirms each duplicate afterwards.
+//!
+//! The layers themselves are then the only copy of each state, and no thread reads another's children.
+
+use std::sync::Arc;
+
+use super::{Hand, Identity, Layers};
+use crate::puzzle::Puzzle;
+use crate::search::{Limit, Search};
+use crate::store::{Archive, Bin, Catalogue, Piece, Visited, hash};
+
+/// Until the archive holds so many bytes for each node of a grain, it forgets nothing. Most puzzles whose moves lead
+/// back to old layers have shown so by then.
+const PROBATION_BYTES: usize = 512;
+
+/// As [`ByState`](super::ByState), unless the search comes to be [in doubt](Layers::is_in_doubt).
+pub(crate) struct ByHash<P: Puzzle>(Archive<P::State, P::Move>);
+
+impl<P: Puzzle> ByHash<P> {
+    pub fn new() -> Self {
+        Self(Archive::new())
+    }
+}
+
+impl<P: Puzzle> Identity<P> for ByHash<P> {
+    type Key = u64;
+    type Set<'a> = Catalogue<'a>;
+
+    const IGNORES_KEYS: bool = true;
+
+    fn empty_set<'a>(&self, search: &'a Search) -> Result<Self::Set<'a>, Limit> {
+        Ok(Catalogue::new(search))
+    }
+
+    #[inline(always)]
+    fn key(&self, _: &P, state: &P::State) -> u64 {
+        hash(state)
+    }
+
+    fn admit(&self, puzzle: &P, states: &[P::State], set: &mut Catalogue) -> Result<Bin<u64>, Limit> {
+        let mut bin = self.bin_of(puzzle, states);
+        set.admit(&mut bin)?;
+        let new = Vec::from_iter(bin.granted().flatten().map(|at| states[at].clone()));
+        let heap_bytes = new.iter().map(|state| puzzle.heap_bytes(state)).sum();
+        self.0.shelve(&bin, Arc::new(Piece { states: new, heap_bytes, ..Piece::default() }));
+        self.0.audit(&bin, |at| &states[at]);
+        Ok(bin)
+    }
+
+    #[inline(always)]
+    fn archive(&self) -> Option<&Archive<P::State, P::Move>> {
+        Some(&self.0)
+    }
+
+    #[inline(always)]
+    fn archive_mut(&mut self) -> Option<&mut Archive<P::State, P::Move>> {
+        Some(&mut self.0)
+    }
+}
+
+impl<P: Puzzle, B, R, I: Identity<P>> Layers<'_, P, B, R, I> {
+    /// Whether it may have dropped a child that was no duplicate.
+    pub fn is_in_doubt(&self) -> bool {
+        self.rules.identity.archive().is_some_and(Archive::is_in_doubt)
+    }
+
+    /// Readies the archive for the next layer, whose states will take the memory of those that it forgets.
+    #[inline]
+    pub(super) fn turn_archive(&mut self) {
+        let Self { rules, search, seen, hands, found, .. } = self;
+        let Some(archive) = rules.identity.archive_mut() else { return };
+        archive.begin_layer();
+        let held = archive.bytes();
+        if held / PROBATION_BYTES >= search.grain() || archive.has_forgotten() {
+            hands.resize_with(seen.len(), || Hand::EMPTY);
+            archive.forget(|piece| hands[piece.maker].spent.set_aside(piece.states));
+        }
+        (found.archived_bytes, found.forgotten_bytes) = (archive.bytes(), held - archive.bytes());
+    }
+}
