@@ -8,7 +8,7 @@ use statewalk::puzzles::tiles::{self, Goal};
 use statewalk::{Engine, Puzzle, Solver, from_fn};
 
 use super::plain::{MILLION, last_met, meet_halfway, plain, scrambled, solve};
-use super::rules::{Hanoi, Pancakes, Plain, Rules, StructKey, Tiles, VecKey};
+use super::rules::{Hanoi, Keying, Pancakes, Plain, Rules, StructKey, Tiles, VecKey, WordKey};
 use super::{Race, Runner};
 
 pub fn races() -> Vec<Race> {
@@ -29,7 +29,8 @@ pub fn races() -> Vec<Race> {
         race("enumerate/pancakes", || scrambled::<Pancakes>(100, 1), plain::<Pancakes>, eight_moves_deep),
         race("census/lights-out", || 5, lights_out, |puzzle, threads| census(puzzle, 0, threads)),
         race("census/pancakes", || 11, pancakes, |rules, threads| census(rules, rules.stack([]), threads)),
-        race("census/hanoi", || 12, |discs| discs, census_of_towers),
+        race("census/hanoi", || 12, |discs| discs, census_of_towers::<WordKey>),
+        race("census/hanoi-struct", || 12, |discs| discs, census_of_towers::<StructKey>),
     ]
 }
 
@@ -77,8 +78,12 @@ fn eight_moves_deep(puzzle: &Plain<Pancakes>, threads: usize) -> Option<u64> {
 }
 
 /// With reversible moves and no rank, a census keeps only its last layers.
-fn census_of_towers(&discs: &u64, threads: usize) -> Option<u64> {
-    census(&from_fn(<Hanoi>::successors, |_| false).reversible([]), vec![0; discs as usize], threads)
+fn census_of_towers<K: Keying>(&discs: &u64, threads: usize) -> Option<u64> {
+    census(
+        &from_fn(Hanoi::<K>::successors, |_| false).reversible([]),
+        vec![0; discs as usize].into(),
+        threads,
+    )
 }
 
 fn census<P: Puzzle>(puzzle: &P, start: P::State, threads: usize) -> Option<u64> {

@@ -42,7 +42,6 @@ pub(crate) struct Archive<S, M> {
     rooms: [OnceLock<Room<S, M>>; u32::BITS as usize],
     /// The first batches of the last two whole layers, and that of the layer after.
     layer_starts: [u32; 3],
-    /// The batches before this are forgotten.
     oldest: u32,
     /// Of the whole layers.
     bytes: usize,
@@ -154,8 +153,9 @@ impl<S: Eq + Hash, M> Archive<S, M> {
         }
     }
 
-    pub fn has_forgotten(&self) -> bool {
-        self.oldest > 0
+    /// The first batch that it has not forgotten.
+    pub fn oldest(&self) -> u32 {
+        self.oldest
     }
 
     /// Leaves it no state.

@@ -12,6 +12,7 @@ mod judge;
 #[path = "../reference/seeded.rs"]
 mod seeded;
 
+mod audit;
 mod cases;
 mod census;
 mod closures;

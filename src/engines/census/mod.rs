@@ -2,12 +2,15 @@
 
 pub(super) mod sweep;
 
+use std::mem::needs_drop;
+
 use sweep::Sweep;
 
-use super::layers::{ByKey, ByState, Identity, Layers, Rules, is_dense_better};
+use super::layers::{ByHash, ByKey, ByState, Identity, Layers, Rules, is_dense_better};
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
 use crate::search::{Lease, Limit, Search, Walk};
+use crate::store::is_record;
 
 const FARTHEST_KEPT: usize = 8;
 
@@ -68,31 +71,59 @@ pub(crate) fn census<P: Puzzle>(
     let outgrown = |hashed| rank.as_ref().is_some_and(|rank| is_dense_better(rank.size(), 2, hashed, search));
     let hashed = match merges_symmetric {
         true => count_hashed(puzzle, ByKey, starts, &mut count, &outgrown),
-        false => count_hashed(puzzle, ByState, starts, &mut count, &outgrown),
+        false => count_states(puzzle, starts, &mut count, &outgrown),
     };
-    let ended = hashed.and_then(|is_complete| match &rank {
-        Some(rank) if !is_complete => count_dense(puzzle, rank, starts, &mut count),
+    let ended = hashed.and_then(|counted| match &rank {
+        Some(rank) if counted == Counted::Outgrown => count_dense(puzzle, rank, starts, &mut count),
         _ => Ok(()),
     });
     Census { stopped: ended.err(), ..count.census }
 }
 
-/// Returns `false` if it gave up because `outgrown` said so of the count of states.
+/// How a count by hashing ended.
+#[derive(PartialEq)]
+enum Counted {
+    Whole,
+    /// `outgrown` said so of the count of states.
+    Outgrown,
+    InDoubt,
+}
+
+fn count_states<P: Puzzle>(
+    puzzle: &P,
+    starts: &[P::State],
+    count: &mut Count<P::State>,
+    outgrown: &dyn Fn(u64) -> bool,
+) -> Result<Counted, Limit> {
+    // Starting again would use up a limit on nodes.
+    if const { needs_drop::<P::State>() }
+        && !is_record::<P::State>()
+        && count.lease.search().max_nodes().is_none()
+    {
+        let counted = count_hashed(puzzle, ByHash::new(), starts, count, outgrown)?;
+        if counted != Counted::InDoubt {
+            return Ok(counted);
+        }
+    }
+    count_hashed(puzzle, ByState, starts, count, outgrown)
+}
+
 fn count_hashed<P: Puzzle>(
     puzzle: &P,
     identity: impl Identity<P>,
     starts: &[P::State],
     count: &mut Count<P::State>,
     outgrown: &dyn Fn(u64) -> bool,
-) -> Result<bool, Limit> {
+) -> Result<Counted, Limit> {
     let search = count.lease.search();
     let mut layers =
         Layers::new(Rules { walk: Walk::plain(puzzle), identity, most: u64::MAX }, starts, search)?;
     layers.forget_paths();
+    count.census.depths.clear();
     let mut forgotten = 0;
-    while count.add(layers.layer().len() as u64, layers.layer().states().cloned())? {
+    while !layers.is_in_doubt() && count.add(layers.layer().len() as u64, layers.layer().states().cloned())? {
         if outgrown(layers.nodes()) {
-            return Ok(false);
+            return Ok(Counted::Outgrown);
         }
         // A reversible move changes the distance by at most one, so two layers are enough to know
         // every duplicate.
@@ -103,7 +134,7 @@ fn count_hashed<P: Puzzle>(
             layers.advance()?;
         }
     }
-    Ok(true)
+    Ok(if layers.is_in_doubt() { Counted::InDoubt } else { Counted::Whole })
 }
 
 fn count_dense<P: Puzzle>(

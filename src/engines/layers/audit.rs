@@ -71,7 +71,7 @@ impl<P: Puzzle, B, R, I: Identity<P>> Layers<'_, P, B, R, I> {
         let Some(archive) = rules.identity.archive_mut() else { return };
         archive.begin_layer();
         let held = archive.bytes();
-        if held / PROBATION_BYTES >= search.grain() || archive.has_forgotten() {
+        if held / PROBATION_BYTES >= search.grain() || archive.oldest() > 0 {
             hands.resize_with(seen.len(), || Hand::EMPTY);
             archive.forget(|piece| hands[piece.maker].spent.set_aside(piece.states));
         }

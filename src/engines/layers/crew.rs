@@ -293,7 +293,7 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         hand: &mut Hand<'a, P, I::Key>,
     ) -> Result<Harvest<P>, Limit> {
         let (share, spent) = (&mut hand.shares[share], &mut hand.spent);
-        let granted = share.list_granted::<I>();
+        let granted = share.list_granted();
         let mut piece = Piece { states: Vec::with_capacity(granted), maker, ..Piece::default() };
         let mut segment = self.keeps_paths.then(|| Segment::with_capacity(granted));
         let number = self.nodes.start + start as u64;

@@ -6,7 +6,7 @@ use super::{Identity, Layers};
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::Puzzle;
 use crate::search::Limit;
-use crate::store::{Bin, Forecast, Layer, Visited, bins};
+use crate::store::{Archive, Bin, Forecast, Layer, Visited, bins};
 
 /// The slices of a layer that one thread deals before the shards take their bins.
 const SLICES_EACH: usize = 8;
@@ -25,8 +25,13 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         words > 6 * self.layer().len() as u64 && words > 16 * self.search.grain() as u64
     }
 
-    /// Makes the whole next layer, and forgets all states but its own and those of the layer before.
+    /// Makes the whole next layer, and forgets all states but its own and those of the layer before; or, where
+    /// there is an archive, those that it has forgotten.
     pub fn advance_and_forget(&mut self) -> Result<(), Limit> {
+        if let Some(oldest) = self.rules.identity.archive().map(Archive::oldest) {
+            self.search.for_each(&mut self.seen, &|shard| shard.forget_before(oldest))?;
+            return self.advance();
+        }
         let empty = self.seen.iter().map(|_| self.rules.identity.empty_set(self.search));
         let mut shards = empty.collect::<Result<SmallVec<_, 1>, _>>()?;
         let advanced = self.add_layer_to(&mut shards).and_then(|()| self.advance());

@@ -1,8 +1,6 @@
 //! The ways in which a breadth-first search tells states apart.
 
-use std::convert::identity;
 use std::hash::Hash;
-use std::mem::needs_drop;
 
 use crate::heap;
 use crate::hints::Rank;
@@ -37,18 +35,6 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
             self.key(puzzle, state)
         };
         Self::Set::deal(states.map(key), bins);
-    }
-
-    /// Where states are their own keys, and moving one spares a clone, what makes it a key.
-    #[inline(always)]
-    fn lending() -> Option<impl Fn(P::State) -> Self::Key> {
-        None::<fn(_) -> _>
-    }
-
-    /// What undoes that.
-    #[inline(always)]
-    fn regaining() -> Option<impl Fn(Self::Key) -> P::State> {
-        None::<fn(_) -> _>
     }
 
     /// The keys of some states, for a set of one shard.
@@ -101,7 +87,7 @@ impl<P: Puzzle> Identity<P> for ByKey {
     }
 }
 
-/// Symmetric states are distinct. A state that owns memory is cloned only once it has proved new.
+/// Symmetric states are distinct. A [record](is_record) is written down without being cloned.
 pub(crate) struct ByState;
 
 impl ByState {
@@ -143,25 +129,15 @@ impl<P: Puzzle> Identity<P> for ByState {
         &self,
         _: &P,
         states: impl Iterator<Item = &'s P::State>,
-        _: impl FnMut(),
+        mut before_each: impl FnMut(),
         bins: &mut [Bin<P::State>],
     ) where
         P::State: 's,
     {
         match is_record::<P::State>() {
             true => bins::list_as_records(states, bins),
-            false => <Self as Identity<P>>::Set::deal(states.cloned(), bins),
+            false => <Self as Identity<P>>::Set::deal(states.inspect(|_| before_each()).cloned(), bins),
         }
-    }
-
-    #[inline(always)]
-    fn lending() -> Option<impl Fn(P::State) -> P::State> {
-        (needs_drop::<P::State>() && !is_record::<P::State>()).then_some(identity)
-    }
-
-    #[inline(always)]
-    fn regaining() -> Option<impl Fn(P::State) -> P::State> {
-        <Self as Identity<P>>::lending()
     }
 }
 

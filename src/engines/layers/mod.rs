@@ -290,7 +290,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         while layer.len() > 0 {
             share.stage(rules, (layer, progress.depth), most, empties, meter)?;
             seen.iter_mut().zip(&mut share.bins).try_for_each(|(shard, bin)| shard.admit(bin))?;
-            let len = share.list_granted::<I>();
+            let len = share.list_granted();
             if found.layer.open.bytes() >= PIECE_BYTES && found.layer.open.is_short_of(len) {
                 found.begin_piece(PIECE_BYTES.div_ceil(size_of::<P::State>().max(1)));
             }

@@ -4,15 +4,13 @@ use std::hash::Hash;
 use std::mem::{needs_drop, replace};
 
 use super::progress::Tally;
-use super::stale::{STALE_AHEAD, Stale};
+use super::stale::Stale;
 use super::{Identity, Rules, unrolled};
 use crate::cpu::Beside;
 use crate::hints::{Bound, Pruning};
 use crate::puzzle::{Puzzle, Successors};
 use crate::search::{Cutoff, Lease, Limit, Meter, Walk};
-use crate::store::{
-    Archive, Bin, Empties, Layer, Link, Piece, Run, Segment, Visited, bins, prefetch_owned, reclaim_owned,
-};
+use crate::store::{Archive, Bin, Empties, Layer, Link, Piece, Run, Segment, Visited, bins, prefetch_owned};
 
 /// How early to fetch the memory that a state owns, which another core may hold.
 const PARENTS_AHEAD: usize = 8;
@@ -36,8 +34,6 @@ pub(super) struct Share<'a, P: Puzzle, K> {
     /// Between stretches, it holds the memory that the last child freed. If a lasting state took that each time, the
     /// children would come to lie on more pages than the TLB holds.
     placeholder: Option<P::State>,
-    /// Those of the children whose states are [lent](Identity::lending) to the bins.
-    origins: Vec<u64>,
     /// The move to each child, if move pruning needs it.
     lasts: Vec<P::Move>,
     /// What the children own.
@@ -59,7 +55,6 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
             children: Vec::with_capacity(Self::FIRST_CAPACITY),
             staged: 0,
             placeholder: None,
-            origins: Vec::new(),
             lasts: Vec::new(),
             heap_bytes: 0,
             stale_keys: Stale::NONE,
@@ -86,8 +81,7 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         // Each halving of the shards takes room for all the codes again, and dealing for the keys or their places.
         let (shards, key) = (self.bins.len(), I::Set::key_bytes());
         let dealt = size_of::<u64>() * (1 + shards.ilog2() as usize) + key * shards.min(2);
-        let each =
-            size_of::<Child<P::State>>() + size_of::<u32>() + I::lending().map_or(0, |_| size_of::<u64>());
+        let each = size_of::<Child<P::State>>() + size_of::<u32>();
         let left_over =
             self.children[self.staged..].iter().map(|child| &child.state).chain(&self.placeholder);
         let lists = self.children.capacity() * each
@@ -112,14 +106,13 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         }
         self.lasts.clear();
         self.placeholder = None;
-        let (mut expanded, mut offered, shards) = (0, 0, self.bins.len());
+        let (mut expanded, mut offered) = (0, 0);
         let mut stage = Stage {
             share: self,
             walk: &rules.walk,
             meter,
             cutoff: Cutoff::above(rules.most - depth - 1),
             made: 0,
-            reclaims: shards > 1 && I::lending().is_some(),
             heap_bytes: 0,
             origin: 0,
         };
@@ -151,14 +144,9 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     /// Fills the bins with the children's keys.
     #[inline]
     fn address<I: Identity<P, Key = K>>(&mut self, puzzle: &P, identity: &I, empties: &mut Vec<Empties<K>>) {
-        let Self { bins, children, staged, origins, stale_keys, heap_bytes, .. } = self;
+        let Self { bins, children, staged, stale_keys, heap_bytes, .. } = self;
         bins::clear(bins, |keys| stale_keys.extend(keys));
         bins.iter_mut().for_each(|bin| bin.reload(empties));
-        if let Some(lend) = I::lending() {
-            children.truncate(*staged);
-            origins.extend(children.iter().map(|child| child.origin));
-            return I::Set::deal(children.drain(..).map(|child| lend(child.state)), bins);
-        }
         let states = children[..*staged].iter().map(|child| &child.state);
         // Where the first child's size is the mean, it is most likely that of all.
         if const { needs_drop::<P::State>() && !needs_drop::<K>() }
@@ -173,13 +161,8 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
     }
 
     /// Lists the children that the shards found to be new, and returns how many there are.
-    pub fn list_granted<I: Identity<P, Key = K>>(&mut self) -> usize {
-        let Self { bins, granted, children, origins, .. } = self;
-        if let Some(regain) = I::regaining() {
-            let child = |(key, &origin)| Child { state: regain(key), origin };
-            bins::recall(bins, |keys| children.extend(keys.zip(&*origins).map(child)));
-            origins.clear();
-        }
+    pub fn list_granted(&mut self) -> usize {
+        let Self { bins, granted, .. } = self;
         bins::merge_verdicts(bins);
         granted.clear();
         bins[0].granted().for_each(|some| granted.extend(some.map(|at| at as u32)));
@@ -241,8 +224,6 @@ struct Stage<'s, 'a, 'w, 'm, P: Puzzle, B, R, K> {
     /// Where states own memory, so many of the share's children are new. Each replaces one of the stretch before,
     /// which is dropped just then, as in [`Stale`].
     made: usize,
-    /// Whether other cores have read those.
-    reclaims: bool,
     /// What the new children own.
     heap_bytes: usize,
     /// That of the next child.
@@ -277,7 +258,7 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, K: Hash> Successors<P>
 {
     #[inline(always)]
     fn offer(&mut self, mv: P::Move, build: impl FnOnce(&P::Move) -> P::State) {
-        let Stage { share, walk, meter, cutoff, made, heap_bytes, reclaims, origin } = self.stage;
+        let Stage { share, walk, meter, cutoff, made, heap_bytes, origin } = self.stage;
         if !meter.allows_child::<P::State>(|| share.lease.cover(with_keys::<K>(*heap_bytes))) {
             return;
         }
@@ -296,9 +277,6 @@ impl<P: Puzzle, B: Bound<P>, R: Pruning<P>, K: Hash> Successors<P>
         *heap_bytes += walk.puzzle.heap_bytes(&state);
         let child = Child { state, origin };
         if needs_drop::<P::State>() {
-            if *reclaims {
-                share.children.get(*made + STALE_AHEAD).inspect(|stale| reclaim_owned(&stale.state));
-            }
             match share.children.get_mut(replace(made, *made + 1)) {
                 Some(stale) => drop(replace(stale, child)),
                 None => share.children.push(child),

@@ -10,7 +10,7 @@ use crate::search::{Limit, Search};
 use crate::store::{is_flat, reclaim_owned};
 
 /// How early to take back the memory of a stale value, which another core may hold.
-pub(super) const STALE_AHEAD: usize = 24;
+const STALE_AHEAD: usize = 24;
 
 pub(super) struct Stale<S> {
     due: Vec<S>,

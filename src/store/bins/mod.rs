@@ -152,35 +152,24 @@ pub(crate) fn bytes_of<K>(bins: &[Bin<K>]) -> usize {
     bins.iter().map(of_bin).sum::<usize>() + bins[0].shared.as_deref().map_or(0, of_keys)
 }
 
-/// Empties bins for [dealing](super::Visited::deal), and gives their keys to `retire`.
+/// Empties bins for [dealing](super::Visited::deal), and gives their whole keys to `retire`.
 #[inline]
-pub(crate) fn clear<K>(bins: &mut [Bin<K>], retire: impl FnMut(Drain<K>)) {
+pub(crate) fn clear<K>(bins: &mut [Bin<K>], mut retire: impl FnMut(Drain<K>)) {
     let was_shared = bins.len() > 1;
     source(bins).into_iter().for_each(Vec::clear);
-    recall(bins, retire);
-    for Bin { codes, own, places, .. } in bins {
+    // The first bin is the last to let go of the shared keys.
+    for Bin { codes, own, shared, places, .. } in bins.iter_mut().rev() {
+        if let Some(keys) = shared.take().and_then(Arc::into_inner) {
+            *own = keys;
+        }
+        let len = own.whole.len();
+        retire(own.whole.drain(..));
+        if was_shared {
+            take_back(&mut own.whole, len);
+        }
         own.records.clear(was_shared);
         codes.clear();
         places.clear();
-    }
-}
-
-/// Gives `take_over` the whole keys of some bins. Those that were [listed](list_whole) come at once, in order.
-#[inline]
-pub(crate) fn recall<K>(bins: &mut [Bin<K>], mut take_over: impl FnMut(Drain<K>)) {
-    // The first bin is the last to let go.
-    for bin in bins.iter_mut().rev() {
-        if let Some(keys) = bin.shared.take().and_then(Arc::into_inner) {
-            bin.own = keys;
-        }
-    }
-    let was_shared = bins.len() > 1;
-    for list in bins.iter_mut().map(|bin| &mut bin.own.whole) {
-        let len = list.len();
-        take_over(list.drain(..));
-        if was_shared {
-            take_back(list, len);
-        }
     }
 }
 

@@ -68,7 +68,14 @@ impl Table<Line> {
 
     /// Adds the list's next position. There must be [`room`](Self::room).
     pub fn push_position(&mut self, hash: u64) {
-        dispatch!(Level::new(), simd => self.insert_new(simd, entry(hash, self.len)));
+        self.insert_positions([(hash, self.len)].into_iter());
+    }
+
+    /// Adds any positions, each after its hash or mark. There must be [`room`](Self::room).
+    pub fn insert_positions(&mut self, positions: impl Iterator<Item = (u64, usize)>) {
+        dispatch!(Level::new(), simd => for (hash, position) in positions {
+            self.insert_new(simd, entry(hash, position));
+        });
     }
 
     /// Adds the list's next positions for the first hashes with each mark that is absent, and sets their

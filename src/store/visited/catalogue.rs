@@ -100,6 +100,23 @@ impl Visited for Catalogue<'_> {
         Ok(())
     }
 
+    fn forget_before(&mut self, batch: u32) -> Result<(), Limit> {
+        let (cards, search) = (&mut self.cards, self.index.lease.search());
+        let old = cards.iter().take_while(|card| card.first.batch < batch).count();
+        let mut index = Planned::new(search);
+        index.reserve(2 * (cards.len() - old))?;
+        let Planned { table, lease, .. } = std::mem::replace(&mut self.index, index);
+        cards.drain(..old);
+        table.drain(search, |lines| {
+            let kept =
+                marks_in(lines).filter_map(|(mark, position)| Some((mark, position.checked_sub(old)?)));
+            self.index.table.insert_positions(kept);
+            Ok(())
+        })?;
+        drop(lease);
+        self.index.lease.add(cards.capacity() * size_of::<Card>())
+    }
+
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {
         let mut lists = vec![Vec::new(); count];
         let indices = self.index.split(count, |lines, indices| {

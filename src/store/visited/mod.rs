@@ -54,6 +54,11 @@ pub(crate) trait Visited: Send + Sync + Sized {
     /// keys drops them.
     fn admit(&mut self, bin: &mut Bin<Self::Key>) -> Result<(), Limit>;
 
+    /// Drops the keys that came before a [batch](Bin::batch), if it numbers them.
+    fn forget_before(&mut self, _batch: u32) -> Result<(), Limit> {
+        Ok(())
+    }
+
     /// Its memory, while it holds its keys as bits and could hold them otherwise.
     fn bitmap_bytes(&self) -> Option<usize> {
         None
