@@ -12,7 +12,7 @@ use crate::puzzle::Puzzle;
 use crate::search::{Engine, Limit, Objective, Outcome, Reach, Search, Solution, Unsupported, Walk};
 use crate::store::is_record;
 
-/// Breadth-first search: layer by layer, remembering every key, or a bit for each if the puzzle has
+/// Breadth-first search: layer by layer, remembering every key or its hash, or a bit for each if the puzzle has
 /// a [`Rank`]. It uses move pruning, dead states and the horizon.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bfs;
@@ -78,8 +78,8 @@ fn first_shortest<P: Puzzle>(
     Ok(explore(puzzle, identity, starts, opening, &reach, search, |_| false)?.expect("this one never is"))
 }
 
-/// Searches until there is an answer, or `None` once `outgrown` says so of the count of nodes, or states
-/// prove not to stand for their keys.
+/// Searches until there is an answer, or `None` once `outgrown` says so of the count of nodes, states
+/// prove not to stand for their keys, or a duplicate is in doubt.
 fn explore<'a, P: Puzzle, I: Identity<P>>(
     puzzle: &P,
     identity: I,
@@ -104,29 +104,27 @@ fn explore<'a, P: Puzzle, I: Identity<P>>(
         Layers::new(Rules { walk: Walk::hinted(puzzle), identity, most: reach.most }, starts, search)?;
     if let Some(opening) = opening {
         layers.catch_up(opening)?;
-    } else if let Some(start) = layers.find(|start| puzzle.is_goal(start)) {
+    } else if let Some(start) = layers.find(|start| puzzle.is_goal(start)).filter(|_| !layers.is_in_doubt()) {
         return Ok(Some(Some(layers.path_to(start))));
     }
-    loop {
-        if layers.is_in_doubt() {
-            return Ok(None);
-        }
+    while !layers.is_in_doubt() {
         search.prove(layers.depth() + 1);
         if !layers.can_advance() {
             return reach.exhausted(layers.least_cut(), search).map(Some);
         }
         if outgrown(layers.nodes()) {
-            return Ok(None);
+            break;
         }
         let spotted = match layers.scout()? {
             Scouted::Goal(solution) => return Ok(Some(Some(solution))),
             Scouted::NoGoal => layers.advance_unless(&refutation)?,
             Scouted::Unknown => layers.advance_until(&goal)?,
         };
-        if let Some(node) = spotted {
-            return Ok(
-                (!is_refuted.load(Relaxed) && !layers.is_in_doubt()).then(|| Some(layers.path_to(node)))
-            );
+        match spotted {
+            Some(_) if is_refuted.load(Relaxed) || layers.is_in_doubt() => break,
+            Some(node) => return Ok(Some(Some(layers.path_to(node)))),
+            None => {}
         }
     }
+    layers.give_up().map(|()| None)
 }

@@ -67,7 +67,7 @@ impl<S: Eq + Hash, M> Archive<S, M> {
         self.is_in_doubt.load(Relaxed)
     }
 
-    /// That of the layers that were whole when the newest [began](Self::begin_layer).
+    /// Its memory, less that of the layer that has last [begun](Self::begin_layer).
     pub fn bytes(&self) -> usize {
         self.bytes
     }
@@ -111,6 +111,7 @@ impl<S: Eq + Hash, M> Archive<S, M> {
             self.reaches_back.store(true, Relaxed);
         }
         let children = repeats.iter().map(|repeat| child(repeat.place as usize));
+        // If an original was forgotten, there are fewer of those than children.
         if !twice_fetched(&originals, |&state| prefetch(state), |&state| prefetch_owned(state))
             .copied()
             .eq(children)
@@ -141,8 +142,8 @@ impl<S: Eq + Hash, M> Archive<S, M> {
         self.layer_starts = [before, first, end];
     }
 
-    /// Hands over all but the last two whole layers, unless a child has shown that they may be needed. Where every
-    /// move can be undone, none does.
+    /// Hands over all but the last two whole layers, unless a child has ever repeated an older state. That cannot
+    /// happen where every move can be undone.
     pub fn forget(&mut self, mut retire: impl FnMut(Piece<S, M>)) {
         while self.oldest < self.layer_starts[0] && !*self.reaches_back.get_mut() {
             let (room, at) = locate(self.oldest);
@@ -158,11 +159,11 @@ impl<S: Eq + Hash, M> Archive<S, M> {
         self.oldest
     }
 
-    /// Leaves it no state.
-    pub fn take_all(&mut self) -> Layer<S, M> {
+    /// All its states, if it has any.
+    pub fn take_all(&mut self) -> Option<Layer<S, M>> {
         let (mut layer, rooms) = (Layer::default(), self.rooms.iter_mut().filter_map(OnceLock::take));
         rooms.flatten().filter_map(OnceLock::into_inner).for_each(|shelf| layer.push_closed(shelf.piece));
-        layer
+        (layer.len() > 0).then_some(layer)
     }
 }
 

@@ -94,7 +94,7 @@ fn one_pair_of_twins_or_one_move_to_a_forgotten_layer_changes_no_answer() {
         let met = strip.textbook(&starts);
         let depths =
             Vec::from_iter(met.chunk_by(|one, next| one.2 == next.2).map(|layer| layer.len() as u64));
-        for pace in STRETCHED {
+        for pace in STRETCHED.into_iter().chain([Pace { threads: 9, grain: 1 + round as usize }]) {
             // Were the twin dropped, its layer would give no goal, or a later one.
             for goal in [late, (late + WIDTH).min(WIDTH * ROWS - 1), u64::MAX] {
                 let last = met.iter().find(|cell| cell.0 == goal);
@@ -120,6 +120,27 @@ fn a_goal_whose_twin_was_dropped_just_before_it_is_not_the_first() {
 }
 
 #[test]
+fn a_start_that_is_the_twin_of_another_is_a_start_too() {
+    let cell = |number| Strip { twins: Some([1, 0]), chute: None }.cell(number);
+    let puzzle = from_fn(|_: &Cell| [], |at| at.number > 0);
+    let report = Solver::from_starts(&puzzle, [0, 1, 2].map(cell)).engine(Bfs).solve().unwrap();
+    assert_eq!(report.outcome.solved().unwrap().end().number, 1);
+}
+
+#[test]
+fn a_limit_on_depth_just_short_of_a_twin_proves_no_more_than_is_true() {
+    let strip = Strip { twins: Some([40 * WIDTH, 39 * WIDTH]), chute: None };
+    let moves = |at: &Cell| strip.neighbours(at.number).map(|n| strip.cell(n));
+    let puzzle = from_fn(moves, |at| at.number == 40 * WIDTH);
+    for Pace { threads, grain } in STRETCHED {
+        let solver = || Solver::new(&puzzle, strip.cell(0)).engine(Bfs).threads(threads).grain(grain);
+        let outcome = solver().max_depth(39).solve().unwrap().outcome;
+        assert!(matches!(outcome, Outcome::Stopped(stopped) if stopped.lower_bound == 40));
+        assert_eq!(solver().max_depth(40).solve().unwrap().outcome.solved().unwrap().moves().len(), 40);
+    }
+}
+
+#[test]
 fn only_a_first_move_back_that_comes_late_starts_the_search_again() {
     let last = WIDTH * ROWS - 1;
     for pace in STRETCHED {
@@ -127,7 +148,7 @@ fn only_a_first_move_back_that_comes_late_starts_the_search_again() {
         assert_eq!(nodes(Some([last, last - WIDTH])), nodes(None) + 1);
         assert!(nodes(Some([last, 0])) > nodes(None) * 3 / 2);
     }
-    // At this grain the fifth row is still within the probation, and the last ones are not.
+    // At this grain the sixth row is still within the probation, and the last ones are not.
     let nodes = |chute| Strip { twins: None, chute }.solve(&[0], u64::MAX, Pace { threads: 2, grain: 40 }).1;
     assert_eq!(nodes(Some([5 * WIDTH, 0])), nodes(None) + 1);
 }
@@ -142,7 +163,7 @@ fn old_layers_are_forgotten() {
         // The states take 20 MB, and three layers about one.
         let solver = || Solver::new(&ring, state(0)).threads(threads).grain(grain).max_memory(5 << 20);
         assert!(matches!(solver().engine(Bfs).solve().unwrap().outcome, Outcome::Unsolvable));
-        assert_eq!(solver().census().unwrap().outcome.depths.iter().sum::<u64>(), LEN);
+        assert_eq!(solver().census().unwrap().outcome.total(), LEN);
     }
 }
 
@@ -154,6 +175,8 @@ fn a_census_of_reversible_moves_forgets_their_hashes_too() {
     for threads in [1, 2] {
         // Each hash takes over 20 bytes.
         let solver = Solver::new(&ring, (Box::new(0),)).threads(threads).grain(1_000).max_memory(4 << 20);
-        assert_eq!(solver.census().unwrap().outcome.depths.iter().sum::<u64>(), LEN);
+        let report = solver.census().unwrap();
+        // Had it started again, it would have made more nodes.
+        assert_eq!((report.outcome.total(), report.stats.generated), (LEN, 4 * LEN + 1));
     }
 }

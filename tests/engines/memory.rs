@@ -114,6 +114,16 @@ fn states_that_own_memory_are_accounted_for() {
     audit_a_tree(3_280, |n| (vec![n; 64],), |state| state.0[0]);
 }
 
+#[test]
+fn starts_that_outgrow_the_budget_are_not_all_copied() {
+    let puzzle = from_fn(|_: &(Vec<u64>,)| [], |_| false);
+    let solver = Solver::from_starts(&puzzle, (0..2_000).map(|n| (vec![n; 128],)));
+    let solver = solver.engine(Bfs).threads(1).grain(1 << 10).max_memory(300_000);
+    HELD.set((0, 0));
+    assert!(matches!(solver.solve().unwrap().outcome, statewalk::Outcome::Stopped(_)));
+    assert!(HELD.get().1 < 330_000, "{:?}", HELD.get());
+}
+
 /// Each state of a long path has dead ends beside it, which wait on the stack.
 fn audit_a_comb<S: Clone + Eq + Hash + Debug + Send + Sync>(state: fn(u64) -> S, number: fn(&S) -> u64) {
     const LEN: u64 = 2_000;

@@ -119,9 +119,13 @@ fn count_hashed<P: Puzzle>(
     let mut layers =
         Layers::new(Rules { walk: Walk::plain(puzzle), identity, most: u64::MAX }, starts, search)?;
     layers.forget_paths();
-    count.census.depths.clear();
     let mut forgotten = 0;
-    while !layers.is_in_doubt() && count.add(layers.layer().len() as u64, layers.layer().states().cloned())? {
+    while !layers.is_in_doubt() {
+        // A count that came to be in doubt has left its first layers.
+        let is_known = layers.depth() < count.census.depths.len() as u64;
+        if !is_known && !count.add(layers.layer().len() as u64, layers.layer().states().cloned())? {
+            return Ok(Counted::Whole);
+        }
         if outgrown(layers.nodes()) {
             return Ok(Counted::Outgrown);
         }
@@ -134,7 +138,7 @@ fn count_hashed<P: Puzzle>(
             layers.advance()?;
         }
     }
-    Ok(if layers.is_in_doubt() { Counted::InDoubt } else { Counted::Whole })
+    layers.give_up().map(|()| Counted::InDoubt)
 }
 
 fn count_dense<P: Puzzle>(

@@ -5,6 +5,9 @@
 //! stretches and posts back its verdicts, and the worker then gathers the children that proved new.
 //!
 //! A worker has several stretches under way, so it seldom waits, and a faster one claims more.
+//!
+//! Where duplicates are [audited](super::audit), a gathered stretch also waits until all earlier ones are shelved.
+//! Every shard has judged those already, and gathering waits for nothing.
 
 use std::mem::needs_drop;
 use std::ops::Range;
@@ -54,8 +57,14 @@ struct Claim<P: Puzzle> {
     /// The parents that were not staged, where nodes had many more moves than those before.
     rest: Stretch<P>,
     bins_away: usize,
-    /// It waits here until the archive has all earlier ones.
+    /// Its new children, until they are recorded.
     harvest: Option<Harvest<P>>,
+}
+
+impl<P: Puzzle> Claim<P> {
+    fn is_ripe(&self) -> bool {
+        self.bins_away == 0 && self.harvest.is_none()
+    }
 }
 
 /// What the workers of one layer have in common.
@@ -153,6 +162,11 @@ impl<'a, P: Puzzle, B, R, I: Identity<P>> Layers<'a, P, B, R, I> {
     }
 }
 
+/// Each claim that a worker holds, after the number of its share.
+fn held<P: Puzzle>(claims: &mut [Option<Claim<P>>]) -> impl Iterator<Item = (usize, &mut Claim<P>)> {
+    claims.iter_mut().enumerate().filter_map(|(share, claim)| Some((share, claim.as_mut()?)))
+}
+
 /// It grows with the crew, so that bins stay long, and with the search, so that they are posted less often;
 /// unless the buffers would crowd the budget.
 fn load_for<State>(workers: usize, nodes: u64, search: &Search) -> u64 {
@@ -207,15 +221,13 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
             }
             if let Some(due) = worker.offers.iter().position(|offer| offer.parents.start == worker.turn) {
                 self.admit(worker.offers.swap_remove(due), worker)?;
-            } else if let Some((share, claim)) = (0..).zip(&mut worker.claims).find_map(|(share, claim)| {
-                Some((share, claim.as_mut().filter(|claim| claim.bins_away == 0 && claim.harvest.is_none())?))
-            }) {
-                claim.harvest = Some(self.gather(share, claim.start, worker.number, worker.hand)?);
             } else if let Some((share, harvest, rest)) = self.take_audited(worker) {
                 self.ledger().record(harvest)?;
                 if rest.parents.len() > 0 {
                     self.stage(share, rest, worker, &mut meter)?;
                 }
+            } else if let Some((share, claim)) = held(&mut worker.claims).find(|(_, claim)| claim.is_ripe()) {
+                claim.harvest = Some(self.gather(share, claim.start, worker.number, worker.hand)?);
             } else if let Some(share) = worker.claims[..worker.most_claims].iter().position(Option::is_none)
                 && let Some(stretch) = self.claim(worker)
             {
@@ -233,9 +245,10 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         Worker { number, claims, most_claims, recent, .. }: &Worker<'_, 'a, P, I>,
     ) -> Option<Stretch<P>> {
         let usual = (self.load * recent.expanded / recent.load.max(recent.expanded)).max(1) as usize;
-        let held = claims.iter().flatten().map(|claim| claim.start);
-        let is_last_share = held.clone().count() + 1 == *most_claims;
-        let claimant = Claimant { number: *number, usual, free_after: held.min().filter(|_| is_last_share) };
+        let starts = claims.iter().flatten().map(|claim| claim.start);
+        let is_last_share = starts.clone().count() + 1 == *most_claims;
+        let claimant =
+            Claimant { number: *number, usual, free_after: starts.min().filter(|_| is_last_share) };
         self.ledger().claim(&claimant, self.post.len())
     }
 
@@ -306,19 +319,14 @@ impl<'c, 'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Crew<'c, 'a,
         Ok(Harvest { start, tally: share.tally, piece, segment, spotted })
     }
 
-    /// A share that is done with, its harvest and the rest of its stretch.
+    /// A share whose work is done, with its harvest and the rest of its stretch.
     fn take_audited(&self, worker: &mut Worker<'_, 'a, P, I>) -> Option<(usize, Harvest<P>, Stretch<P>)> {
-        let gathered = (0..)
-            .zip(&worker.claims)
-            .filter_map(|(share, claim)| Some((claim.as_ref()?.harvest.as_ref()?.start, share)));
-        let (_, share) = gathered.min()?;
-        if let Some(archive) = self.rules.identity.archive() {
-            worker.unshelved = archive.first_missing(worker.unshelved);
-            let share =
-                Some(&worker.hand.shares[share]).filter(|share| share.bins[0].batch < worker.unshelved)?;
-            share.audit(archive);
-        }
-        let Claim { harvest, rest, .. } = worker.claims[share].take()?;
-        Some((share, harvest?, rest))
+        let (archive, shares) = (self.rules.identity.archive(), &worker.hand.shares);
+        worker.unshelved = archive.map_or(u32::MAX, |archive| archive.first_missing(worker.unshelved));
+        let (share, harvest) = held(&mut worker.claims)
+            .filter(|&(share, _)| shares[share].bins[0].batch < worker.unshelved)
+            .find_map(|(share, claim)| Some((share, claim.harvest.take()?)))?;
+        archive.inspect(|archive| shares[share].audit(archive));
+        worker.claims[share].take().map(|claim| (share, harvest, claim.rest))
     }
 }

@@ -1,4 +1,4 @@
-//! Replaces the visited set by one of the last two layers, on as many threads as it has shards.
+//! Cuts the visited set down to the last layers, on as many threads as it has shards.
 
 use smallvec::SmallVec;
 
@@ -25,8 +25,8 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         words > 6 * self.layer().len() as u64 && words > 16 * self.search.grain() as u64
     }
 
-    /// Makes the whole next layer, and forgets all states but its own and those of the layer before; or, where
-    /// there is an archive, those that it has forgotten.
+    /// Makes the whole next layer, and forgets all states but its own and those of the layer before. With an
+    /// archive, the set forgets only what that has.
     pub fn advance_and_forget(&mut self) -> Result<(), Limit> {
         if let Some(oldest) = self.rules.identity.archive().map(Archive::oldest) {
             self.search.for_each(&mut self.seen, &|shard| shard.forget_before(oldest))?;

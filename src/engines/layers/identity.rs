@@ -5,7 +5,7 @@ use std::hash::Hash;
 use crate::heap;
 use crate::hints::Rank;
 use crate::puzzle::Puzzle;
-use crate::search::{Limit, Search};
+use crate::search::{Lease, Limit, Search};
 use crate::store::{Archive, Bin, KeySet, RankSet, Visited, bins, hash, is_record};
 
 pub(crate) trait Identity<P: Puzzle>: Send + Sync {
@@ -45,13 +45,15 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
         bin
     }
 
-    /// Adds states that are no stretch's children to a set of one shard, and returns its verdicts.
+    /// Adds states that are no stretch's children to a set of one shard, and returns its verdicts. The lease grows by
+    /// any copies that are kept outside the set.
     #[inline]
     fn admit(
         &self,
         puzzle: &P,
         states: &[P::State],
         set: &mut Self::Set<'_>,
+        _: &mut Lease,
     ) -> Result<Bin<Self::Key>, Limit> {
         let mut bin = self.bin_of(puzzle, states);
         set.admit(&mut bin).map(|()| bin)
@@ -97,8 +99,8 @@ impl ByState {
         is_record::<P::State>() || typeid::of::<P::State>() == typeid::of::<P::Key>()
     }
 
-    /// Whether each of these states hashes as its key does, and owns no more than it hashes. If no two share a
-    /// hash, each then has a key of its own.
+    /// Whether each of these states hashes as its key does, and owns no more than it hashes. Unless two share
+    /// all 64 bits of a hash, each then has a key of its own.
     #[inline]
     pub fn stands_for_keys<'s, P: Puzzle<State: 's>>(
         puzzle: &P,

@@ -67,10 +67,8 @@ struct Found<'a, P: Puzzle> {
     trail: Option<Trail>,
     /// Nodes in all layers, which is the number of the next.
     nodes: u64,
-    /// What an archive holds of the layers before, which includes the whole of the last.
+    /// What an archive held when the newest layer began. It stands for what is left of the layer before.
     archived_bytes: usize,
-    /// What it has just forgotten, which the newest layer takes over as it grows.
-    forgotten_bytes: usize,
     lease: Lease<'a>,
 }
 
@@ -87,7 +85,7 @@ impl<P: Puzzle> Found<'_, P> {
             return Err(Halt::Spotted(self.nodes + at as u64));
         }
         self.nodes += len as u64;
-        let layers = unexpanded_bytes.max(self.archived_bytes) + self.layer.bytes().max(self.forgotten_bytes);
+        let layers = unexpanded_bytes.max(self.archived_bytes) + self.layer.bytes();
         Ok(self.lease.set(layers + self.trail.as_ref().map_or(0, Trail::bytes))?)
     }
 }
@@ -134,24 +132,19 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         search: &'a Search,
     ) -> Result<Self, Limit> {
         let mut seen = rules.identity.empty_set(search)?;
-        let mut layer = Layer::default();
-        let mut roots = SmallVec::new();
+        let (mut layer, mut lease) = (Layer::default(), search.lease());
+        let mut roots = SmallVec::<&P::State, 1>::new();
         for some in starts.chunks(search.grain().div_ceil(16)) {
-            let bin = rules.identity.admit(rules.walk.puzzle, some, &mut seen)?;
+            let bin = rules.identity.admit(rules.walk.puzzle, some, &mut seen, &mut lease)?;
             let new = bin.granted().flatten().map(|at| &some[at]);
             roots.extend(new.filter(|start| rules.walk.fresh_estimate(start) != DEAD));
         }
+        layer.open.heap_bytes = roots.iter().map(|root| rules.walk.puzzle.heap_bytes(root)).sum();
+        lease.add(roots.len() * size_of::<P::State>() + layer.open.heap_bytes)?;
         layer.open.states.extend(roots.iter().copied().cloned());
         let progress = Progress::at_starts(layer.len());
         let trail = Some(Trail::default());
-        let found = Found {
-            nodes: layer.len() as u64,
-            layer,
-            trail,
-            archived_bytes: 0,
-            forgotten_bytes: 0,
-            lease: search.lease(),
-        };
+        let found = Found { nodes: layer.len() as u64, layer, trail, archived_bytes: 0, lease };
         Ok(Self {
             rules,
             search,
@@ -343,10 +336,8 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
 
 impl<P: Puzzle, B, R, I: Identity<P>> Drop for Layers<'_, P, B, R, I> {
     fn drop(&mut self) {
-        let (mut layer, shards) = (std::mem::take(&mut self.found.layer), std::mem::take(&mut self.seen));
-        if let Some(archive) = self.rules.identity.archive_mut() {
-            self.search.dispose(std::mem::replace(&mut layer, archive.take_all()));
-        }
+        self.unshelve();
+        let (layer, shards) = (std::mem::take(&mut self.found.layer), std::mem::take(&mut self.seen));
         if self.hands.len() < 2 {
             return self.search.dispose((layer, shards, std::mem::take(&mut self.hands)));
         }

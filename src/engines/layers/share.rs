@@ -90,7 +90,10 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         // The bins are paid for before they are filled, and again if they took more.
         self.lease.cover(lists + self.children.capacity() * dealt + with_keys::<K>(self.heap_bytes))?;
         puzzle.beside(|| self.address(puzzle, &rules.identity, empties));
-        self.lease.cover(lists + bins::bytes_of(&self.bins) + self.heap_bytes)
+        // The new children may have to wait for other threads before their layer counts them.
+        let may_wait = shards > 1 && rules.identity.archive().is_some();
+        let waiting = usize::from(may_wait) * (self.staged * size_of::<P::State>() + self.heap_bytes);
+        self.lease.cover(lists + bins::bytes_of(&self.bins) + self.heap_bytes + waiting)
     }
 
     #[inline]

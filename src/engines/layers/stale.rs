@@ -28,7 +28,7 @@ impl<S: Hash> Stale<S> {
         }
     }
 
-    pub fn set_aside(&mut self, states: Vec<S>) {
+    pub fn keep_in_reserve(&mut self, states: Vec<S>) {
         self.reserve.push(states);
     }
 

@@ -26,11 +26,19 @@ pub(crate) struct Catalogue<'a> {
     matches: Matches,
     /// Each shard gets a bin of every batch, so all count alike.
     batches: u32,
+    /// The cards of this batch and of later ones are in order. Those before were shuffled by a split.
+    first_in_order: u32,
 }
 
 impl<'a> Catalogue<'a> {
     pub fn new(search: &'a Search) -> Self {
-        Self { cards: Vec::new(), index: Planned::new(search), matches: Matches::default(), batches: 0 }
+        Self {
+            cards: Vec::new(),
+            index: Planned::new(search),
+            matches: Matches::default(),
+            batches: 0,
+            first_in_order: 0,
+        }
     }
 }
 
@@ -47,15 +55,10 @@ impl Visited for Catalogue<'_> {
         deal_with_places(bins, |codes| codes.extend(hashes.map(marked)));
     }
 
-    fn prefetch(&self, code: u64) {
-        self.index.table.fetcher()(code);
-    }
+    fn prefetch(&self, _: u64) {}
 
-    fn contains(&self, bin: &Bin<u64>, at: usize) -> bool {
-        self.index
-            .table
-            .position(bin.codes[at], |held| self.cards[held].low == bin.codes[at] as u32)
-            .is_some()
+    fn contains(&self, _: &Bin<u64>, _: usize) -> bool {
+        unreachable!("only an archive can say that a hash stands for a state")
     }
 
     fn expect(&mut self, forecast: Forecast) -> Result<(), Limit> {
@@ -63,7 +66,7 @@ impl Visited for Catalogue<'_> {
     }
 
     fn admit(&mut self, bin: &mut Bin<u64>) -> Result<(), Limit> {
-        let Self { cards, index, matches, batches } = self;
+        let Self { cards, index, matches, batches, .. } = self;
         let batch = std::mem::replace(batches, batches.checked_add(1).ok_or(Limit::Memory)?);
         u32::try_from(cards.len() + bin.codes.len()).map_err(|_| Limit::Memory)?;
         let (mut is_new, mut repeats) = (std::mem::take(&mut bin.is_new), std::mem::take(&mut bin.repeats));
@@ -101,10 +104,13 @@ impl Visited for Catalogue<'_> {
     }
 
     fn forget_before(&mut self, batch: u32) -> Result<(), Limit> {
+        if batch <= self.first_in_order {
+            return Ok(());
+        }
         let (cards, search) = (&mut self.cards, self.index.lease.search());
-        let old = cards.iter().take_while(|card| card.first.batch < batch).count();
+        let old = cards.partition_point(|card| card.first.batch < batch);
         let mut index = Planned::new(search);
-        index.reserve(2 * (cards.len() - old))?;
+        index.reserve(cards.len() - old)?;
         let Planned { table, lease, .. } = std::mem::replace(&mut self.index, index);
         cards.drain(..old);
         table.drain(search, |lines| {
@@ -115,6 +121,11 @@ impl Visited for Catalogue<'_> {
         })?;
         drop(lease);
         self.index.lease.add(cards.capacity() * size_of::<Card>())
+    }
+
+    /// The cards are copied.
+    fn can_split(&self) -> bool {
+        self.index.can_be_copied()
     }
 
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {
@@ -131,8 +142,56 @@ impl Visited for Catalogue<'_> {
             }
             Ok(())
         })?;
-        let shard =
-            |(cards, index)| Self { cards, index, matches: Matches::default(), batches: self.batches };
+        let shard = |(cards, index)| Self {
+            cards,
+            index,
+            matches: Matches::default(),
+            batches: self.batches,
+            first_in_order: self.batches,
+        };
         Ok(lists.into_iter().zip(indices).map(shard).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+    use crate::search::Limits;
+    use crate::store::bins::{clear, merge_verdicts};
+    use crate::store::hash;
+
+    #[test]
+    fn it_names_the_first_child_with_each_hash_that_it_has_not_forgotten() {
+        let limits = Limits::default();
+        let search = Search::new(&limits, 0);
+        // Four hashes share each mark.
+        let code = |n: u64| hash(&(n / 4)) << 32 | n;
+        let (mut random, mut model) = (fastrand::Rng::with_seed(1), HashMap::new());
+        let (mut shards, mut bins) = (vec![Catalogue::new(&search)], Vec::new());
+        for batch in 0..30 {
+            if batch == 12 {
+                shards = shards.remove(0).split(3).unwrap();
+            } else if batch % 5 == 4 {
+                shards.iter_mut().for_each(|shard| shard.forget_before(batch - 3).unwrap());
+                // What came before the split is forgotten only all at once.
+                model.retain(|_, &mut (first, _)| first >= batch - 3 || batch == 14);
+            }
+            let numbers = Vec::from_iter((0..random.usize(..3_000)).map(|_| random.u64(..10_000)));
+            bins.resize_with(shards.len(), Bin::default);
+            clear(&mut bins, |_| ());
+            Catalogue::deal(numbers.iter().copied().map(code), &mut bins);
+            shards.iter_mut().zip(&mut bins).for_each(|(shard, bin)| shard.admit(bin).unwrap());
+            merge_verdicts(&mut bins);
+
+            let mut firsts = vec![None; numbers.len()];
+            bins[0].granted().flatten().for_each(|at| firsts[at] = Some((batch, at as u32)));
+            for &Repeat { place, of } in bins.iter().flat_map(|bin| &bin.repeats) {
+                assert_eq!(firsts[place as usize].replace((of.batch, of.place)), None);
+            }
+            let expected = (0..).zip(numbers).map(|(at, n)| Some(*model.entry(n).or_insert((batch, at))));
+            assert_eq!(firsts, Vec::from_iter(expected), "{batch}");
+        }
     }
 }

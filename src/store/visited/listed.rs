@@ -94,7 +94,7 @@ impl<K: Hash + Send + Sync, L: List<K>> Visited for ListedSet<'_, K, L> {
 
     /// The keys are copied.
     fn can_split(&self) -> bool {
-        self.index.lease.search().can_spare(self.index.lease.bytes())
+        self.index.can_be_copied()
     }
 
     fn split(self, count: usize) -> Result<Vec<Self>, Limit> {

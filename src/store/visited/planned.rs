@@ -71,6 +71,11 @@ impl<'a, B: Slots> Planned<'a, B> {
         Ok(())
     }
 
+    /// Whether the budget has room for as much again as the lease covers.
+    pub fn can_be_copied(&self) -> bool {
+        self.lease.search().can_spare(self.lease.bytes())
+    }
+
     /// A table with room for one of `count` shares. Keys arrive in hash order, and would pile up at the front of a
     /// smaller one.
     fn empty_shard(&self, count: usize) -> Result<Self, Limit> {

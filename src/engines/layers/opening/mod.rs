@@ -164,7 +164,7 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         self.seen[0].expect(Forecast::Rising(states.len() + progress.expected_nodes()))?;
         for some in states.chunks(meter.grain() as usize) {
             self.search.check()?;
-            self.rules.identity.admit(walk.puzzle, some, &mut self.seen[0])?;
+            self.rules.identity.admit(walk.puzzle, some, &mut self.seen[0], &mut found.lease)?;
         }
         let link = |origin: &Origin<_>| Link { parent: origin.parent.into(), choice: origin.choice };
         found.trail.iter_mut().for_each(|trail| trail.open.extend(origins.iter().map(link)));
