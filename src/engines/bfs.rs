@@ -4,7 +4,8 @@ use std::mem::needs_drop;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::layers::{
-    ByHash, ByKey, ByRank, ByState, Identity, Layers, Opened, Opening, Rules, Scouted, is_dense_better,
+    ByHash, ByKey, ByPackedKey, ByRank, ByState, Identity, Layers, Opened, Opening, Rules, Scouted,
+    is_dense_better,
 };
 use super::require_shortest;
 use crate::hints::Rank;
@@ -54,19 +55,28 @@ fn first_shortest<P: Puzzle>(
     }
     let known = opening.as_ref().map_or(starts, Opening::states);
     if !outgrown(known.len() as u64) {
+        // A shortcut that proves wrong makes the search start again, which would use up a limit on nodes.
+        let may_guess = size.is_none() && search.max_nodes().is_none();
+        let last_fits = known.last().is_some_and(|state| ByPackedKey::suits(puzzle, state));
         let mut meter = search.rehearsal();
         let until_stopped = known.iter().take_while(|_| meter.count(1).is_ok());
-        // Most keys that own memory are copies of their states, and then need not be made. If that proves wrong,
-        // starting again would use up a limit on nodes.
+        // Most keys that own memory are copies of their states, and then need not be made.
         if const { needs_drop::<P::State>() && needs_drop::<P::Key>() }
-            && size.is_none()
-            && search.max_nodes().is_none()
+            && may_guess
             && ByState::may_stand_for_keys::<P>()
             && ByState::stands_for_keys(puzzle, until_stopped)
             && let Some(found) = match is_record::<P::State>() {
                 true => explore(puzzle, ByState, starts, opening.take(), &reach, search, outgrown)?,
                 false => explore(puzzle, ByHash::new(), starts, opening.take(), &reach, search, outgrown)?,
             }
+        {
+            return Ok(found);
+        }
+        if const { !needs_drop::<P::Key>() && matches!(size_of::<P::Key>(), 12 | 16 | 24) }
+            && may_guess
+            && last_fits
+            && let Some(found) =
+                explore(puzzle, ByPackedKey::default(), starts, opening.take(), &reach, search, outgrown)?
         {
             return Ok(found);
         }

@@ -29,6 +29,15 @@ pub(super) fn is_word<K>() -> bool {
         || is_one_of!(K: [u8; 4], [u8; 5], [u8; 6], [u8; 7], [u8; 8])
 }
 
+/// How many integers it has, if it is a pair or a triple of them that is wider than a word.
+#[inline(always)]
+pub(crate) fn wide_integers_in<K>() -> Option<u32> {
+    let is_pair = is_one_of!(K: (u64, u64), (i64, i64), (usize, usize), (isize, isize));
+    let is_triple = is_one_of!(K: (u64, u64, u64), (i64, i64, i64), (usize, usize, usize), (isize, isize, isize))
+        || is_one_of!(K: (u32, u32, u32), (i32, i32, i32));
+    is_pair.then_some(2).or(is_triple.then_some(3))
+}
+
 /// Whether it is a string, or a list or grid of plain values.
 #[inline(always)]
 pub(crate) fn is_record<K>() -> bool {

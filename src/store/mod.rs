@@ -27,7 +27,7 @@ pub(crate) use archive::Archive;
 pub(crate) use batches::{fetched, ones};
 pub(crate) use bins::{Bin, Empties, shard_of};
 pub(crate) use dense_index::DenseIndex;
-pub(crate) use faithful::{is_flat, is_record};
+pub(crate) use faithful::{is_flat, is_record, wide_integers_in};
 pub(crate) use frontier::{Layer, Piece, Run};
 #[cfg(feature = "cli")]
 pub(crate) use pages::return_freed_memory_promptly;

@@ -64,6 +64,20 @@ fn every_kind_of_key_gives_the_answers_of_an_integer() {
                     seed,
                     pace,
                 ),
+                // The second and third outgrow their parts of a word midway.
+                answers(
+                    |n| (n as i64 / 50 - 30, n as i64 % 50),
+                    |&(x, y)| ((x + 30) * 50 + y) as u64,
+                    seed,
+                    pace,
+                ),
+                answers(
+                    |n| (7_u64, n.saturating_sub(1_500) << 32 | n.min(1_500)),
+                    |&(_, n)| (n >> 32) + (n & 0xffff),
+                    seed,
+                    pace,
+                ),
+                answers(|n| (0_u32, (n as u32) << 9, 0_u32), |triple| u64::from(triple.1 >> 9), seed, pace),
                 answers(|n| Vague(n, ()), |state| state.0, seed, pace),
                 answers(|n| Vague(n, Box::new(0)), |state| state.0, seed, pace),
                 answers(Box::new, |state| **state, seed, pace),

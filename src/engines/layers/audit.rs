@@ -13,7 +13,7 @@ use crate::store::{Archive, Bin, Catalogue, Piece, Visited, hash};
 /// back to old layers have shown so by then.
 const PROBATION_BYTES: usize = 512;
 
-/// As [`ByState`](super::ByState), unless the search comes to be [in doubt](Layers::is_in_doubt).
+/// As [`ByState`](super::ByState), unless the search comes to be [in doubt](Identity::is_in_doubt).
 pub(crate) struct ByHash<P: Puzzle>(Archive<P::State, P::Move>);
 
 impl<P: Puzzle> ByHash<P> {
@@ -69,11 +69,6 @@ impl<P: Puzzle> Identity<P> for ByHash<P> {
 }
 
 impl<P: Puzzle, B, R, I: Identity<P>> Layers<'_, P, B, R, I> {
-    /// Whether it may have dropped a child that was no duplicate.
-    pub fn is_in_doubt(&self) -> bool {
-        self.rules.identity.archive().is_some_and(Archive::is_in_doubt)
-    }
-
     /// Readies the archive for the next layer, whose states will take the memory of those that it forgets.
     #[inline]
     pub(super) fn turn_archive(&mut self) {

@@ -59,6 +59,12 @@ pub(crate) trait Identity<P: Puzzle>: Send + Sync {
         set.admit(&mut bin).map(|()| bin)
     }
 
+    /// Whether a child may have been dropped that was no duplicate. The search must then start again in another way.
+    #[inline(always)]
+    fn is_in_doubt(&self) -> bool {
+        self.archive().is_some_and(Archive::is_in_doubt)
+    }
+
     /// What must confirm the duplicates, where the set only compares hashes.
     #[inline(always)]
     fn archive(&self) -> Option<&Archive<P::State, P::Move>> {

@@ -9,6 +9,7 @@ mod forget;
 mod identity;
 mod ledger;
 mod opening;
+mod packed;
 mod progress;
 mod scout;
 mod share;
@@ -23,6 +24,7 @@ use smallvec::SmallVec;
 pub(crate) use audit::ByHash;
 pub(crate) use identity::{ByKey, ByRank, ByState, Identity, is_dense_better};
 pub(crate) use opening::{Opened, Opening};
+pub(crate) use packed::ByPackedKey;
 use progress::{Progress, Tally};
 pub(crate) use scout::Scouted;
 use share::Share;
@@ -166,6 +168,10 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
     /// Whether threads have begun to share the work.
     fn is_split(&self) -> bool {
         self.seen.len() > 1
+    }
+
+    pub fn is_in_doubt(&self) -> bool {
+        self.rules.identity.is_in_doubt()
     }
 
     pub fn depth(&self) -> u64 {
