@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::layers::{
     ByHash, ByKey, ByPackedKey, ByRank, ByState, Identity, Layers, Opened, Opening, Rules, Scouted,
-    is_dense_better,
+    is_dense_better, position,
 };
 use super::require_shortest;
 use crate::hints::Rank;
@@ -107,9 +107,8 @@ fn explore<'a, P: Puzzle, I: Identity<P>>(
         let holds = !I::IGNORES_KEYS || ByState::stands_for_keys(puzzle, states.iter().step_by(stride));
         (!holds).then_some(0).inspect(|_| is_refuted.store(true, Relaxed))
     };
-    let goal = |states: &[P::State]| {
-        refutation(states).or_else(|| states.iter().position(|state| puzzle.is_goal(state)))
-    };
+    let goal =
+        |states: &[P::State]| refutation(states).or_else(|| position(states, |state| puzzle.is_goal(state)));
     let mut layers =
         Layers::new(Rules { walk: Walk::hinted(puzzle), identity, most: reach.most }, starts, search)?;
     if let Some(opening) = opening {

@@ -29,6 +29,7 @@ use progress::{Progress, Tally};
 pub(crate) use scout::Scouted;
 use share::Share;
 use stale::Stale;
+pub(crate) use unrolled::position;
 
 use crate::hints::{Bound, DEAD, Pruning};
 use crate::puzzle::Puzzle;

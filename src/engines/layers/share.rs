@@ -82,11 +82,9 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         let (shards, key) = (self.bins.len(), I::Set::key_bytes());
         let dealt = size_of::<u64>() * (1 + shards.ilog2() as usize) + key * shards.min(2);
         let each = size_of::<Child<P::State>>() + size_of::<u32>();
-        let left_over =
-            self.children[self.staged..].iter().map(|child| &child.state).chain(&self.placeholder);
         let lists = self.children.capacity() * each
             + self.lasts.capacity() * size_of::<P::Move>()
-            + left_over.map(|state| puzzle.heap_bytes(state)).sum::<usize>();
+            + self.left_over_bytes(puzzle);
         // The bins are paid for before they are filled, and again if they took more.
         self.lease.cover(lists + self.children.capacity() * dealt + with_keys::<K>(self.heap_bytes))?;
         puzzle.beside(|| self.address(puzzle, &rules.identity, empties));
@@ -94,6 +92,16 @@ impl<'a, P: Puzzle, K: Hash> Share<'a, P, K> {
         let may_wait = shards > 1 && rules.identity.archive().is_some();
         let waiting = usize::from(may_wait) * (self.staged * size_of::<P::State>() + self.heap_bytes);
         self.lease.cover(lists + bins::bytes_of(&self.bins) + self.heap_bytes + waiting)
+    }
+
+    /// What the placeholder and the children of earlier stretches own. Those have left the near caches, so only a
+    /// sample of many is read.
+    #[inline]
+    fn left_over_bytes(&self, puzzle: &P) -> usize {
+        let left_over = &self.children[self.staged..];
+        let of_run = |run: &[Child<P::State>]| run.len() * puzzle.heap_bytes(&run[0].state);
+        left_over.chunks(left_over.len() / MANY_CHILDREN + 1).map(of_run).sum::<usize>()
+            + self.placeholder.as_ref().map_or(0, |state| puzzle.heap_bytes(state))
     }
 
     #[inline]

@@ -4,6 +4,7 @@
 //! an array is, and packing a `Vec<u8>` into a key then takes about two fifths fewer instructions.
 
 use std::hash::Hash;
+use std::mem::needs_drop;
 
 use crate::heap::{BLOCK_OVERHEAD, estimate};
 
@@ -20,6 +21,18 @@ pub(super) fn caller_for<T: Hash, U, F: Fn(&T) -> U>(sample: &T) -> Option<fn(&F
         };
     }
     among!(5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32)
+}
+
+/// As [`Iterator::position`], and faster where the values own short lists of one length.
+#[inline]
+pub(crate) fn position<T: Hash>(values: &[T], is_wanted: impl Fn(&T) -> bool) -> Option<usize> {
+    if const { needs_drop::<T>() }
+        && let [first, .., last] = values
+        && let Some(call) = caller_for(first).filter(|_| estimate(first) == estimate(last))
+    {
+        return values.iter().position(|value| call(&is_wanted, value));
+    }
+    values.iter().position(is_wanted)
 }
 
 /// The test tells the optimiser the list's length.
