@@ -112,8 +112,8 @@ impl<'a, P: Puzzle, B: Bound<P>, R: Pruning<P>, I: Identity<P>> Layers<'a, P, B,
         hands.resize_with(count, || Hand::EMPTY);
         let (post, inboxes): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
         let (nodes, keeps_paths) = (found.nodes - layer.len() as u64..found.nodes, found.trail.is_some());
-        let (load, ledger) =
-            (load_for::<P::State>(count, found.nodes, search), Ledger::new(layer, found).into());
+        let load = load_for::<P::State>(count, found.nodes, rules.identity.archive().is_some(), search);
+        let ledger = Ledger::new(layer, found).into();
         let crew =
             Crew { rules, search, spot, depth: progress.depth, nodes, keeps_paths, load, post, ledger };
         let mut workers: Vec<_> = (seen.iter_mut().zip(hands).zip(inboxes).enumerate())
@@ -169,12 +169,12 @@ fn held<P: Puzzle>(claims: &mut [Option<Claim<P>>]) -> impl Iterator<Item = (usi
 
 /// It grows with the crew, so that bins stay long, and with the search, so that they are posted less often;
 /// unless the buffers would crowd the budget.
-fn load_for<State>(workers: usize, nodes: u64, search: &Search) -> u64 {
+fn load_for<State>(workers: usize, nodes: u64, is_audited: bool, search: &Search) -> u64 {
     const BYTES_A_CHILD: usize = 256;
     let least_eighths = match nodes / 64 < search.grain() as u64 {
         true => 4,
-        // A child with a short list is a load of about two.
-        false if needs_drop::<State>() => 16,
+        // A child with a short list is a load of about two. An audit reads children again, and wants them near.
+        false if needs_drop::<State>() && !is_audited => 16,
         false => 8,
     };
     let ample = (search.grain() * workers.clamp(least_eighths, 16)).div_ceil(8);

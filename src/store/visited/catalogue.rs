@@ -6,7 +6,6 @@ use super::{Forecast, Visited};
 use crate::search::{Limit, Search};
 use crate::store::archive::{Address, Repeat};
 use crate::store::bins::deal_with_places;
-use crate::store::pages::take_back;
 use crate::store::table::{Line, Matches, marked, marks_in};
 use crate::store::{Bin, fetched, prefetch, reserve_long, shard_of};
 
@@ -70,9 +69,7 @@ impl Visited for Catalogue<'_> {
         let batch = std::mem::replace(batches, batches.checked_add(1).ok_or(Limit::Memory)?);
         u32::try_from(cards.len() + bin.codes.len()).map_err(|_| Limit::Memory)?;
         let (mut is_new, mut repeats) = (std::mem::take(&mut bin.is_new), std::mem::take(&mut bin.repeats));
-        let read = repeats.len();
         repeats.clear();
-        take_back(&mut repeats, read);
         repeats.reserve(bin.codes.len());
         index.admit(bin.codes.len(), &mut is_new, |Planned { table, lease, .. }, some, is_new| {
             let codes = &bin.codes[some.clone()];
