@@ -72,6 +72,7 @@ fn first_shortest<P: Puzzle>(
         {
             return Ok(found);
         }
+        // Only keys of these sizes can be such tuples, so no other has the search compiled once more.
         if const { !needs_drop::<P::Key>() && matches!(size_of::<P::Key>(), 12 | 16 | 24) }
             && may_guess
             && last_fits
